@@ -1,0 +1,8 @@
+#pragma once
+
+// The library is built with hidden visibility.
+#if defined(__GNUC__)
+#define EIGEN_CL_EXPORT __attribute__((visibility("default")))
+#else
+#define EIGEN_CL_EXPORT
+#endif
