@@ -1,0 +1,50 @@
+find_package(Boost 1.74 REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(OpenCL REQUIRED)
+
+file(GLOB kernel_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/kernels/*.cl" "${PROJECT_SOURCE_DIR}/kernels/*.json")
+set(embedded "${CMAKE_CURRENT_BINARY_DIR}/generated/launch/embedded.hpp")
+add_custom_command(OUTPUT "${embedded}"
+  COMMAND "${CMAKE_COMMAND}" "-DINPUTS=${kernel_files}" "-DOUTPUT=${embedded}" -P "${PROJECT_SOURCE_DIR}/cmake/embed.cmake"
+  DEPENDS ${kernel_files} "${PROJECT_SOURCE_DIR}/cmake/embed.cmake"
+  VERBATIM)
+
+# The library's insides. The command, the benchmark and the unit tests link them directly.
+add_library(eigen_cl_core STATIC
+  base/files.cpp base/platform.cpp base/text.cpp
+  reference/errors.cpp reference/host_array.cpp
+  plan/device_choice.cpp plan/tiling.cpp
+  device/buffer_pool.cpp device/context.cpp device/discovery.cpp device/program_cache.cpp
+  launch/choice.cpp launch/kernel_cache.cpp launch/kernel_config.cpp launch/launch.cpp launch/launcher.cpp
+  launch/request.cpp launch/trial.cpp launch/tuning.cpp launch/tuning_file.cpp "${embedded}"
+  exec/crew.cpp exec/engine.cpp exec/execution.cpp exec/host_copy.cpp exec/lanes.cpp exec/mapped.cpp exec/staged.cpp
+  runtime/lifetime.cpp runtime/session.cpp runtime/settings.cpp runtime/startup.cpp)
+target_compile_features(eigen_cl_core PUBLIC cxx_std_17)
+target_include_directories(eigen_cl_core PUBLIC "${PROJECT_SOURCE_DIR}/include" .)
+target_include_directories(eigen_cl_core SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")
+# Boost.Compute's destructors assert that releasing succeeds, which it need not after a device failure.
+target_compile_definitions(eigen_cl_core PUBLIC CL_TARGET_OPENCL_VERSION=120 PRIVATE BOOST_DISABLE_ASSERTS)
+target_link_libraries(eigen_cl_core
+  PUBLIC Eigen3::Eigen Threads::Threads
+  PRIVATE Boost::headers nlohmann_json::nlohmann_json OpenCL::OpenCL ${CMAKE_DL_LIBS} eigen_cl_warnings)
+
+add_library(eigen_cl SHARED runtime/api.cpp)
+add_library(eigen_cl::eigen_cl ALIAS eigen_cl)
+target_compile_features(eigen_cl PUBLIC cxx_std_17)
+target_include_directories(eigen_cl PUBLIC
+  "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
+target_link_libraries(eigen_cl PUBLIC Eigen3::Eigen PRIVATE eigen_cl_core eigen_cl_warnings)
+# Its threads and exit handlers outlive dlclose().
+target_link_options(eigen_cl PRIVATE LINKER:-z,nodelete LINKER:--exclude-libs,ALL)
+set_target_properties(eigen_cl PROPERTIES
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+set_target_properties(eigen_cl eigen_cl_core PROPERTIES
+  POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+
+add_library(eigen_cl_tools STATIC check/cases.cpp check/check.cpp tune/search_space.cpp tune/tuner.cpp cli/info.cpp)
+target_link_libraries(eigen_cl_tools PUBLIC eigen_cl_core PRIVATE eigen_cl_warnings)
+
+add_executable(eigen-cl cli/main.cpp)
+target_compile_definitions(eigen-cl PRIVATE EIGEN_CL_VERSION="${PROJECT_VERSION}")
+target_link_libraries(eigen-cl PRIVATE eigen_cl_tools CLI11::CLI11 eigen_cl_warnings)

@@ -1,0 +1,39 @@
+// Every call that is specific to an operating system or a processor.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+
+namespace eigen_cl::detail {
+
+/// Nothing if the variable is unset or blank.
+std::optional<std::string> environment_variable(const char* name);
+
+/// The processors that this thread may run on.
+unsigned usable_processors();
+
+/// Empty if the user has none.
+std::filesystem::path user_cache_folder();
+
+/// Whether NVIDIA's OpenCL library is installed, whether or not it is registered with the loader.
+bool nvidia_library_is_installed();
+
+constexpr std::size_t huge_page_bytes = std::size_t{2} << 20;
+
+/// If the memory has never been touched, asks for huge pages to back it and returns true.
+bool request_huge_pages_if_untouched(void* start, std::size_t bytes);
+
+/// Copies without filling the cache with the destination. end_streaming() publishes such copies to other threads.
+void copy_streaming(void* to, const void* from, std::size_t bytes);
+void end_streaming();
+
+/// Runs `start_driver`, and then puts back the signal handlers that it replaced.
+void keeping_signal_handlers(const std::function<void()>& start_driver);
+
+/// Any of the callbacks may be null.
+void call_around_fork(void (*before)(), void (*in_parent)(), void (*in_child)());
+
+}  // namespace eigen_cl::detail

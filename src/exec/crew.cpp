@@ -1,0 +1,87 @@
+#include "exec/crew.hpp"
+
+#include <boost/asio/post.hpp>
+#include <boost/asio/thread_pool.hpp>
+#include <chrono>
+#include <thread>
+
+#include "base/knob.hpp"
+
+namespace eigen_cl::detail {
+namespace {
+
+// Several times what it costs to wake a thread.
+#define patience std::chrono::microseconds(knob("PATIENCE", 300))
+
+}  // namespace
+
+Crew::Job::Job(Crew& crew, std::size_t pieces, std::function<void(std::size_t)> work)
+    : crew_(crew), work_(std::move(work)), pieces_(pieces), unfinished_(pieces) {
+  if (pieces > 0) crew.submit(*this);
+}
+
+Crew::Job::~Job() {
+  while (!is_done()) {
+    if (!crew_.help()) std::this_thread::yield();
+  }
+}
+
+Crew::Crew(unsigned threads)
+    : helpers_(threads - 1), pool_(helpers_ > 0 ? std::make_unique<boost::asio::thread_pool>(helpers_) : nullptr) {}
+
+Crew::~Crew() {
+  if (pool_) pool_->join();
+}
+
+void Crew::submit(Job& job) {
+  {
+    while (!mutex_.try_lock()) std::this_thread::yield();  // sleeping on the lock would stall the whole pipeline
+    const std::lock_guard lock(mutex_, std::adopt_lock);
+    jobs_.push_back(&job);
+    waiting_pieces_ += job.pieces_;
+  }
+  wake_helper();
+}
+
+void Crew::wake_helper() {
+  unsigned awake = awake_.load();
+  if (awake < helpers_ && awake < waiting_pieces_.load() && awake_.compare_exchange_strong(awake, awake + 1)) {
+    try {
+      boost::asio::post(*pool_, [this] { serve(); });
+    } catch (const std::bad_alloc&) {
+      --awake_;  // the caller does the work itself
+    }
+  }
+}
+
+bool Crew::help() {
+  if (waiting_pieces_.load(std::memory_order_relaxed) == 0) return false;
+  std::unique_lock lock(mutex_, std::try_to_lock);
+  if (!lock || jobs_.empty()) return false;
+  Job& job = *jobs_.front();
+  const std::size_t piece = job.next_piece_++;
+  if (job.next_piece_ == job.pieces_) jobs_.pop_front();
+  --waiting_pieces_;
+  lock.unlock();
+  job.work_(piece);
+  job.unfinished_.fetch_sub(1, std::memory_order_release);
+  return true;
+}
+
+void Crew::serve() {
+  // Each helper wakes two more, so that no thread pays for waking them all.
+  wake_helper();
+  wake_helper();
+  const auto wait = patience;
+  for (auto last_work = std::chrono::steady_clock::now(); std::chrono::steady_clock::now() - last_work < wait;) {
+    if (help()) {
+      last_work = std::chrono::steady_clock::now();
+    } else {
+      std::this_thread::yield();
+    }
+  }
+  --awake_;
+  wake_helper();  // for a job that arrived while this helper still counted as awake
+}
+
+}  // namespace eigen_cl::detail

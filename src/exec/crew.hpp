@@ -1,0 +1,62 @@
+// Host threads that share copying work. A pool's own queue is too slow for pieces that take 20 microseconds, so the
+// pool only lends helpers, which take pieces from here until there have been none for a moment.
+#pragma once
+
+#include <atomic>
+#include <deque>
+#include <functional>
+#include <memory>
+#include <mutex>
+
+namespace boost::asio {
+class thread_pool;
+}
+
+namespace eigen_cl::detail {
+
+class Crew {
+ public:
+  /// Work in numbered pieces. It waits for them when it ends, because they use the caller's memory.
+  class Job {
+   public:
+    Job(Crew& crew, std::size_t pieces, std::function<void(std::size_t)> work);
+    Job(const Job&) = delete;
+    Job& operator=(const Job&) = delete;
+    ~Job();
+
+    [[nodiscard]] bool is_done() const { return unfinished_.load(std::memory_order_acquire) == 0; }
+
+   private:
+    friend class Crew;
+    Crew& crew_;
+    std::function<void(std::size_t)> work_;
+    std::size_t pieces_;
+    std::size_t next_piece_ = 0;
+    std::atomic<std::size_t> unfinished_;
+  };
+
+  /// `threads` counts the caller.
+  explicit Crew(unsigned threads);
+  Crew(const Crew&) = delete;
+  Crew& operator=(const Crew&) = delete;
+  ~Crew();
+
+  [[nodiscard]] unsigned helpers() const { return helpers_; }
+
+  /// Does one waiting piece on this thread, if there is one.
+  bool help();
+
+ private:
+  void submit(Job& job);
+  void wake_helper();
+  void serve();
+
+  unsigned helpers_;
+  std::mutex mutex_;
+  std::deque<Job*> jobs_;
+  std::atomic<std::size_t> waiting_pieces_{0};
+  std::atomic<unsigned> awake_{0};
+  std::unique_ptr<boost::asio::thread_pool> pool_;
+};
+
+}  // namespace eigen_cl::detail

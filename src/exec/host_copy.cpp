@@ -1,0 +1,116 @@
+#include "exec/host_copy.hpp"
+
+#include <cstring>
+
+#include "base/knob.hpp"
+#include "base/numbers.hpp"
+#include "base/platform.hpp"
+#include "base/scalar.hpp"
+#include "base/visit_scalar.hpp"
+
+namespace eigen_cl::detail {
+namespace {
+
+#define piece_bytes (knob("PIECE_KB", 128) * kib)
+constexpr Index smallest_prefault = 8 * mib;
+
+template <class Work>
+std::unique_ptr<Crew::Job> start_in_pieces(Crew& crew, Index rows, Index cols, Index element_bytes, Work work) {
+  std::vector<Region> pieces = stretches(rows, cols, rows, piece_bytes / element_bytes);
+  const std::size_t count = pieces.size();
+  return std::make_unique<Crew::Job>(crew, count, [pieces = std::move(pieces), work](std::size_t piece) {
+    work(pieces[piece]);
+    end_streaming();
+  });
+}
+
+template <class Scalar>
+void pack(const View<const void>& from, Scalar* to, Index pitch, bool streaming) {
+  for (Index col = 0; col < from.cols; ++col) {
+    const Scalar* const source = static_cast<const Scalar*>(from.storage) + from.index_of(0, col);
+    Scalar* const target = to + col * pitch;
+    if (from.row_stride == 1 && streaming) {
+      copy_streaming(target, source, as_size(from.rows) * sizeof(Scalar));
+    } else if (from.row_stride == 1) {
+      std::memcpy(static_cast<void*>(target), source, as_size(from.rows) * sizeof(Scalar));
+    } else {
+      for (Index row = 0; row < from.rows; ++row) target[row] = source[row * from.row_stride];
+    }
+  }
+}
+
+template <class Scalar, class Update>
+void update_column(Scalar* c, Index stride, const SumOf<Scalar>* sums, Index rows, const Update& update) {
+  if (stride == 1) {  // apart, so that it is vectorised
+    for (Index row = 0; row < rows; ++row) c[row] = static_cast<Scalar>(update(sums[row], c[row]));
+  } else {
+    for (Index row = 0; row < rows; ++row) c[row * stride] = static_cast<Scalar>(update(sums[row], c[row * stride]));
+  }
+}
+
+template <class Scalar>
+void commit(const View<void>& c, SumOf<Scalar> beta, const SumOf<Scalar>* all_sums, Index pitch, bool streaming) {
+  using Sum = SumOf<Scalar>;
+  for (Index col = 0; col < c.cols; ++col) {
+    Scalar* const column = static_cast<Scalar*>(c.storage) + c.index_of(0, col);
+    const Sum* const sums = all_sums + col * pitch;
+    const auto update = [&](const auto& formula) { update_column(column, c.row_stride, sums, c.rows, formula); };
+    if (beta == Sum(1)) {
+      update([](Sum sum, const Scalar& old) { return sum + static_cast<Sum>(old); });
+    } else if (beta != Sum(0)) {
+      update([&](Sum sum, const Scalar& old) { return sum + beta * static_cast<Sum>(old); });
+    } else if (std::is_same_v<Sum, Scalar> && c.row_stride == 1) {
+      if (streaming) copy_streaming(column, sums, as_size(c.rows) * sizeof(Sum));
+      else std::memcpy(static_cast<void*>(column), sums, as_size(c.rows) * sizeof(Sum));
+    } else {
+      update([](Sum sum, const Scalar& /*old*/) { return sum; });
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Region> stretches(Index rows, Index cols, Index pitch, Index most_elements) {
+  std::vector<Region> regions;
+  for (const Range col_range : ranges(cols, std::max<Index>(1, most_elements / pitch))) {
+    for (const Range row_range : ranges(rows, most_elements)) regions.push_back({row_range, col_range});
+  }
+  return regions;
+}
+
+std::unique_ptr<Crew::Job> start_packing(Crew& crew, ScalarType scalar, const View<const void>& from, void* to, Index pitch) {
+  const bool streaming = knob("NT_UP", 0);
+  return start_in_pieces(crew, from.rows, from.cols, info(scalar).bytes, [=](const Region& piece) {
+    visit_scalar(scalar, [&](auto zero) {
+      auto* const target = static_cast<decltype(zero)*>(to) + piece.rows.start + piece.cols.start * pitch;
+      pack(from.block(piece.rows, piece.cols), target, pitch, streaming);
+    });
+  });
+}
+
+std::unique_ptr<Crew::Job> start_committing(Crew& crew, const HostProduct& product, const void* sums, Index pitch) {
+  const bool streaming = knob("NT_DOWN", 1);
+  return start_in_pieces(crew, product.c.rows, product.c.cols, sum_bytes(product.scalar), [=](const Region& piece) {
+    visit_scalar(product.scalar, [&](auto zero) {
+      using Sum = SumOf<decltype(zero)>;
+      const Sum* const source = static_cast<const Sum*>(sums) + piece.rows.start + piece.cols.start * pitch;
+      commit<decltype(zero)>(product.c.block(piece.rows, piece.cols), from_complex<Sum>(product.beta), source, pitch, streaming);
+    });
+  });
+}
+
+void prefault(Crew& crew, const HostProduct& product) {
+  const Range extent = product.c.extent();
+  const Index element_bytes = info(product.scalar).bytes;
+  const Index bytes = extent.size * element_bytes;
+  if (product.beta != 0.0 || extent.size != product.c.size() || bytes < smallest_prefault) return;
+  std::byte* const start = static_cast<std::byte*>(product.c.storage) + extent.start * element_bytes;
+  if (!request_huge_pages_if_untouched(start, as_size(bytes))) return;
+  // One thread to a page: threads that fault on the same huge page each clear a copy of it.
+  const Crew::Job job(crew, as_size(bytes) / huge_page_bytes, [start](std::size_t page) {
+    volatile std::byte& byte = start[page * huge_page_bytes];
+    byte = std::byte{0};
+  });
+}
+
+}  // namespace eigen_cl::detail

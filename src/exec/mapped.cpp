@@ -1,0 +1,100 @@
+#include "exec/mapped.hpp"
+
+#include <eigen_cl/error.hpp>
+
+#include <numeric>
+
+#include "exec/host_copy.hpp"
+
+namespace eigen_cl::detail {
+namespace {
+
+const std::byte* first_byte(const View<const void>& view, Index element_bytes) {
+  return static_cast<const std::byte*>(view.storage) + view.offset * element_bytes;
+}
+
+bool has_device_strides(const View<const void>& lines) { return lines.row_stride == 1 && (lines.col_stride > 0 || lines.cols == 1); }
+
+/// An operand's current tile, as the device sees it.
+class Operand {
+ public:
+  Operand(const Context& context, const Queue& queue, Crew& crew, ScalarType scalar, const View<const void>& whole, bool may_wrap)
+      : context_(context), queue_(queue), crew_(crew), scalar_(scalar), column_major_(is_column_major(whole)), may_wrap_(may_wrap) {}
+
+  [[nodiscard]] const View<const Buffer>& view() const { return view_; }
+
+  void load(const Execution::Tile& tile, Progress& progress) {
+    const Index element_bytes = info(scalar_).bytes;
+    const Index span = tile.lines.extent().size * element_bytes;
+    view_ = tile.on_device;
+    wrapper_ = {};
+    if (may_wrap_ && has_device_strides(tile.lines) && span <= context_.info().largest_buffer) {
+      wrapper_ = context_.wrap(first_byte(tile.lines, element_bytes), span);
+      view_.storage = &wrapper_;
+      (column_major_ ? view_.col_stride : view_.row_stride) = tile.lines.col_stride;
+      return;
+    }
+    const auto memory = queue_.map(*view_.storage, tile.pitch * tile.lines.cols * element_bytes, MapFor::staging);
+    start_packing(crew_, scalar_, tile.lines, memory.get(), tile.pitch).reset();
+    progress.bytes_uploaded += tile.lines.size() * element_bytes;
+  }
+
+ private:
+  const Context& context_;
+  const Queue& queue_;
+  Crew& crew_;
+  ScalarType scalar_;
+  bool column_major_;
+  bool may_wrap_;
+  Buffer wrapper_;
+  View<const Buffer> view_;
+};
+
+}  // namespace
+
+Index mapped_alignment(const HostProduct& product) {
+  const Index element_bytes = info(product.scalar).bytes;
+  Index alignment = tile_alignment;
+  for (const View<const void>& operand : {product.a, product.b}) {
+    const Index line_stride = is_column_major(operand) ? operand.col_stride : operand.row_stride;
+    const auto address = reinterpret_cast<std::uintptr_t>(first_byte(operand, element_bytes));
+    alignment = std::gcd(std::gcd(alignment, line_stride * element_bytes), static_cast<Index>(address % tile_alignment));
+  }
+  return alignment;
+}
+
+void run_mapped(const Execution& execution, const Context& context, Lane& lane, Crew& crew, Progress& progress) {
+  const HostProduct& product = execution.product();
+  const Queue& queue = lane.kernel_queue();
+  // OpenCL leaves buffers over overlapping host memory undefined.
+  const std::size_t element_bytes = as_size(info(product.scalar).bytes);
+  const bool apart = !addresses_of(product.a, element_bytes).overlaps(addresses_of(product.b, element_bytes));
+  Operand a(context, queue, crew, product.scalar, product.a, true);
+  Operand b(context, queue, crew, product.scalar, product.b, apart);
+  std::size_t steps_done = 0;
+  try {
+    for (const Step& step : execution.steps()) {
+      if (step.loads_a) a.load(execution.a_tile(step), progress);
+      if (step.loads_b) b.load(execution.b_tile(step), progress);
+      execution.enqueue(queue, step, a.view(), b.view());
+      const Event kernels = queue.marker();
+      queue.finish();
+      if (!kernels.is_complete()) throw Error("clFinish returned before the kernels had run");
+      if (step.finishes_c) {
+        const Index pitch = execution.c_pitch(step);
+        const Index result_bytes = sum_bytes(product.scalar);
+        const auto sums = queue.map(execution.c_buffer(step), pitch * step.cols.size * result_bytes, MapFor::reading);
+        start_committing(crew, execution.ending_in(step.rows, step.cols), sums.get(), pitch).reset();
+        progress.bytes_downloaded += step.rows.size * step.cols.size * result_bytes;
+      }
+      ++steps_done;
+    }
+    queue.finish();
+  } catch (...) {
+    lane.finish_quietly();
+    progress.unfinished = execution.remaining_from(steps_done);
+    throw;
+  }
+}
+
+}  // namespace eigen_cl::detail

@@ -1,0 +1,121 @@
+#include "launch/kernel_cache.hpp"
+
+#include <algorithm>
+
+#include "base/scalar.hpp"
+#include "base/text.hpp"
+#include "device/program_cache.hpp"
+#include "launch/embedded.hpp"
+
+namespace eigen_cl::detail {
+namespace {
+
+/// The part of a layout that a kernel is compiled for.
+struct Variant {
+  bool a_depth_major;
+  bool b_depth_major;
+  bool aligned;
+};
+
+Variant variant_of(const KernelSpec& spec, const Layout& layout) {
+  const Family family = spec.family();
+  const Index run_bytes = spec.run() * info(spec.scalar).bytes;
+  // hopper_pack.cl takes layouts at run time, and gemv.cl takes any x.
+  return {family != Family::hopper_wgmma && layout.a_depth_major,
+          (family == Family::gemm || family == Family::hopper_mma) && layout.b_depth_major,
+          spec.run() * info(spec.scalar).parts == 1 || (layout.alignment > 0 && layout.alignment % run_bytes == 0)};
+}
+
+std::string source_of(Family family) {
+  using namespace embedded;
+  const std::string shared = text(scalar_cl, problem_cl, loader_cl, epilogue_cl);
+  switch (family) {
+    case Family::gemm: return text(shared, gemm_cl);
+    case Family::gemv: return text(shared, gemv_cl);
+    case Family::hopper_mma: return text(shared, hopper_mma_cl);
+    case Family::hopper_wgmma: break;
+  }
+  return text(shared, hopper_pack_cl, hopper_wgmma_cl);
+}
+
+/// Elements that a work-item writes to C at once.
+int output_run_of(const KernelSpec& spec) {
+  switch (spec.family()) {
+    case Family::gemm: return spec.config.vector;
+    case Family::gemv: return 1;
+    case Family::hopper_mma: return 2;
+    case Family::hopper_wgmma: break;
+  }
+  return 2 / info(spec.scalar).parts;
+}
+
+Index slice_threads_of(const KernelSpec& spec) { return std::min(spec.threads(), 128); }
+
+std::string options_of(const KernelSpec& spec, const Variant& variant, const DeviceInfo& device) {
+  const KernelConfig& c = spec.config;
+  const int parts = info(spec.scalar).parts;
+  std::string options = text("-cl-std=CL1.2 -w -DREAL=", needs_fp64(spec.scalar) ? "double" : "float");
+  const auto define = [&](const char* name, auto value) { options += text(" -D", name, '=', value); };
+  define("NEEDS_FP64", needs_fp64(spec.scalar));
+  define("IS_HALF", spec.scalar == ScalarType::float16);
+  define("IS_BFLOAT16", spec.scalar == ScalarType::bfloat16);
+  define("PARTS", parts);
+  define("A_DEPTH_MAJOR", variant.a_depth_major);
+  define("B_DEPTH_MAJOR", variant.b_depth_major);
+  define("ALIGNED", variant.aligned);
+  define("THREADS", spec.threads());
+  define("SLICE_THREADS", slice_threads_of(spec));
+  define("RUN", spec.run());
+  define("RUN_PARTS", spec.run() * parts);
+  define("RUN_N", std::clamp(c.tile_n / c.threads_n, 1, c.vector));
+  define("OUTPUT_RUN", output_run_of(spec));
+  define("OUTPUT_RUN_PARTS", output_run_of(spec) * parts);
+  define("BACKS_TENSOR_CORES", device.is_hopper());
+  define("TILE_M", c.tile_m);
+  define("TILE_N", spec.tile_n());
+  define("TILE_K", c.tile_k);
+  define("THREADS_M", c.threads_m);
+  define("THREADS_N", c.threads_n);
+  define("UNROLL_K", c.unroll_k);
+  define("PAIRED_N", c.paired_n);
+  define("PAD", c.pad);
+  define("STAGES", c.stages);
+  define("USE_MAD", c.mad);
+  define("STAGGER", c.stagger);
+  define("GLOBAL_FENCE", c.global_fence);
+  return options;
+}
+
+}  // namespace
+
+KernelCache::KernelCache(Context context, std::filesystem::path cache_folder)
+    : context_(std::move(context)), cache_folder_(std::move(cache_folder)) {}
+
+std::size_t KernelCache::size() {
+  const std::lock_guard lock(mutex_);
+  return slots_.size();
+}
+
+std::shared_ptr<const BuiltKernels> KernelCache::get(const KernelSpec& spec, const Layout& layout) {
+  const Variant variant = variant_of(spec, layout);
+  Key key{static_cast<int>(spec.scalar), static_cast<int>(spec.family()), static_cast<int>(variant.a_depth_major),
+          static_cast<int>(variant.b_depth_major), static_cast<int>(variant.aligned)};
+  std::size_t next = 5;
+  for (const Parameter& parameter : all_parameters()) key.at(next++) = spec.config.*parameter.field;
+
+  std::unique_lock lock(mutex_);
+  Slot& slot = slots_[key];
+  lock.unlock();
+
+  const std::lock_guard building(slot.building);
+  if (!slot.kernels) {
+    const bool packs = spec.family() == Family::hopper_wgmma;
+    const ProgramRecipe recipe{source_of(spec.family()), options_of(spec, variant, context_.info()), packs};
+    const Program program = load_or_build(context_, recipe, cache_folder_);
+    slot.kernels = std::make_shared<const BuiltKernels>(BuiltKernels{program.kernel("multiply"), program.kernel("add_slices"),
+                                                                     slice_threads_of(spec), packs ? program.kernel("pack") : Kernel()});
+  }
+  return slot.kernels;
+}
+
+}  // namespace eigen_cl::detail

@@ -1,0 +1,121 @@
+#include "launch/launch.hpp"
+
+#include <atomic>
+
+#include "base/numbers.hpp"
+
+namespace eigen_cl::detail {
+namespace {
+
+constexpr Index pack_threads = 256;
+
+struct KernelPlacement {
+  std::int64_t offset, row_stride, col_stride;
+};
+
+/// Mirrors Problem in kernels/problem.cl.
+struct KernelProblem {
+  KernelPlacement a, b, c;
+  std::uint64_t ticket;
+  std::int64_t packed_a, packed_b;
+  std::int32_t m, n, k, slice_depth, a_conjugated, b_conjugated, c_is_wide, slices;
+};
+static_assert(sizeof(KernelProblem) == 128);
+
+template <class Storage>
+KernelPlacement placement_of(const View<Storage>& view) {
+  return {view.offset, view.row_stride, view.col_stride};
+}
+
+std::int32_t to_int(Index value) { return static_cast<std::int32_t>(value); }
+
+// A value that the workspace cannot hold yet, so its flag never needs clearing.
+std::uint64_t new_ticket() {
+  static std::atomic<std::uint64_t> next{0x7ff5'c3a9'0000'0001};
+  return next++;
+}
+
+template <class Real>
+void launch_as(const Queue& queue, const Kernel& kernel, Index groups, Index threads, const KernelProblem& problem,
+               const DeviceProduct& product, const Buffer& workspace) {
+  const std::array<std::complex<Real>, 2> alpha_beta{std::complex<Real>(product.alpha), std::complex<Real>(product.beta)};
+  queue.launch(kernel, groups, threads,
+               {{&problem, sizeof problem}, {&alpha_beta, sizeof alpha_beta}, *product.a.storage, *product.b.storage,
+                *product.c.storage, workspace});
+}
+
+Index groups_of(const KernelSpec& spec, const Shape& shape, Index slices) {
+  return ceil_div(shape.m, spec.config.tile_m) * ceil_div(shape.n, spec.tile_n()) * slices;
+}
+
+// One work-item for each eight real values of the padded operands.
+Index pack_groups_of(const KernelSpec& spec, const Shape& shape) {
+  const Index parts = info(spec.scalar).parts;
+  const Index rows = round_up(shape.m, spec.config.tile_m) * parts + round_up(shape.n, spec.config.tile_n);
+  return rows * round_up(shape.k, spec.config.tile_k) * parts / (8 * pack_threads);
+}
+
+}  // namespace
+
+Launch::Launch(KernelCache& cache, const Request& request, const Choice& choice, const std::optional<KernelSpec>& backup)
+    : choice_(choice),
+      c_is_wide_(request.c_is_wide),
+      kernels_(cache.get(choice.spec, request.layout)),
+      backup_(backup),
+      backup_kernels_(backup ? cache.get(*backup, request.layout) : nullptr) {}
+
+void Launch::enqueue(const Queue& queue, const DeviceProduct& product, const Buffer& workspace) const {
+  const Shape shape = product.shape();
+  const Shape& most = choice_.piece;
+  for (Index col = 0; col < shape.n; col += most.n) {
+    for (Index row = 0; row < shape.m; row += most.m) {
+      Range depth;
+      do {
+        depth = {depth.end(), std::min(most.k, shape.k - depth.end())};
+        const Range rows{row, std::min(most.m, shape.m - row)};
+        const Range cols{col, std::min(most.n, shape.n - col)};
+        enqueue_piece(queue, product.part(rows, cols, depth), workspace);
+      } while (depth.end() < shape.k);
+    }
+  }
+}
+
+void Launch::enqueue_piece(const Queue& queue, const DeviceProduct& piece, const Buffer& workspace) const {
+  const KernelSpec& spec = choice_.spec;
+  const Shape shape = piece.shape();
+  const Index slices = choice_.slices(shape.k);
+  const WorkspaceMap map = choice_.workspace();
+  const std::uint64_t ticket = backup_ ? new_ticket() : 0;
+  const auto launch = [&](const Kernel& kernel, Index groups, Index threads, const DeviceProduct& product, bool wide) {
+    const KernelProblem problem{placement_of(product.a), placement_of(product.b.transposed()), placement_of(product.c),
+                                ticket, map.packed_a, map.packed_b, to_int(shape.m), to_int(shape.n), to_int(shape.k),
+                                to_int(choice_.slice_depth), to_int(product.a.conjugated ? 1 : 0),
+                                to_int(product.b.conjugated ? 1 : 0), to_int(wide ? 1 : 0), to_int(slices)};
+    const auto launch_typed = needs_fp64(spec.scalar) ? launch_as<double> : launch_as<float>;
+    launch_typed(queue, kernel, groups, threads, problem, product, workspace);
+  };
+
+  // Slices write their plain sums to the workspace, and add_slices applies alpha and beta.
+  const Index partials_offset = map.partials / sum_bytes(spec.scalar);
+  Buffer partials = workspace;
+  DeviceProduct first_pass = piece;
+  if (slices > 1) {
+    first_pass.alpha = 1;
+    first_pass.beta = 0;
+    first_pass.c = {&partials, partials_offset, shape.m, shape.n, 1, partials_pitch(shape.m)};
+  }
+  const bool wide = c_is_wide_ || slices > 1;
+  if (spec.family() == Family::hopper_wgmma && shape.k > 0) {
+    launch(kernels_->pack, pack_groups_of(spec, shape), pack_threads, first_pass, wide);
+  }
+  launch(kernels_->multiply, groups_of(spec, shape, slices), spec.threads(), first_pass, wide);
+  if (backup_) launch(backup_kernels_->multiply, groups_of(*backup_, shape, slices), backup_->threads(), first_pass, wide);
+  if (slices > 1) {
+    DeviceProduct second_pass = piece;
+    second_pass.a = {&partials, partials_offset, shape.m, shape.n, 1, partials_pitch(shape.m)};
+    const Index threads = kernels_->slice_threads;
+    launch(kernels_->add_slices, ceil_div(shape.m * shape.n, threads), threads, second_pass, c_is_wide_);
+  }
+}
+
+}  // namespace eigen_cl::detail

@@ -1,0 +1,49 @@
+// Operands that lie on both the host and the device, for checking and timing kernels with no transfers.
+#pragma once
+
+#include "launch/launch.hpp"
+#include "reference/errors.hpp"
+#include "reference/host_array.hpp"
+
+namespace eigen_cl::detail {
+
+class Trial {
+ public:
+  /// Uploads all three arrays.
+  Trial(const Context& context, HostArray a, HostArray b, HostArray c);
+  Trial(const Trial&) = delete;
+  Trial& operator=(const Trial&) = delete;
+  ~Trial() { queue_.finish_quietly(); }
+
+  /// Random operands that are large enough for the shape.
+  static Trial random(const Context& context, ScalarType scalar, const Shape& shape);
+
+  /// C = A · B over the starts of the arrays.
+  [[nodiscard]] DeviceProduct product(const Shape& shape, const Layout& layout);
+
+  /// Runs the product, and waits for it.
+  void run(const Launch& launch, const DeviceProduct& product);
+
+  /// Fills the product's C with NaN, so that an element that is not written shows.
+  void poison(const DeviceProduct& product);
+
+  /// Downloads C, and returns the product over the host's arrays.
+  HostProduct download(const DeviceProduct& product);
+
+  /// Runs the product into a poisoned C, and measures the result.
+  ProductErrors check(const Launch& launch, const DeviceProduct& product, Index most_samples);
+
+  [[nodiscard]] const HostArray& a() const { return a_; }
+  [[nodiscard]] const HostArray& b() const { return b_; }
+  [[nodiscard]] HostArray& c() { return c_; }
+
+ private:
+  [[nodiscard]] Buffer uploaded(const HostArray& array) const;
+
+  Context context_;
+  Queue queue_;
+  HostArray a_, b_, c_;
+  Buffer a_buffer_, b_buffer_, c_buffer_, workspace_;
+};
+
+}  // namespace eigen_cl::detail

@@ -1,0 +1,65 @@
+// Cuts a product from host memory into steps. One of the three matrices stays on the device, in blocks if memory is
+// short, while the other two stream past it in panels, so that upload, kernels and download overlap.
+#pragma once
+
+#include <eigen_cl/detail/product.hpp>
+
+#include <vector>
+
+namespace eigen_cl::detail {
+
+/// Whether a host matrix is best read a column at a time. A tile keeps its matrix's order on the device.
+template <class Storage>
+bool is_column_major(const View<Storage>& view) {
+  return view.cols == 1 || (view.rows != 1 && std::abs(view.row_stride) <= std::abs(view.col_stride));
+}
+
+/// The same product with a C that is column-major; a row vector becomes a column.
+inline HostProduct normalised(const HostProduct& product) { return is_column_major(product.c) ? product : product.transposed(); }
+
+/// Lines of a tile on the device start on a multiple of this many bytes.
+constexpr Index tile_alignment = 16;
+
+/// Elements from one line of a tile to the next.
+Index tile_pitch(Index line_length, Index element_bytes);
+
+struct MemoryBudget {
+  Index bytes = 0;
+  Index largest_buffer = 0;
+};
+
+/// The device buffers that one matrix's tiles take turns in.
+struct TileSlots {
+  Index count = 0;
+  Index bytes = 0;
+};
+
+struct Step {
+  Range rows, cols, depth;
+  Index a_slot = 0, b_slot = 0, c_slot = 0;
+  bool loads_a = false, loads_b = false;  // otherwise the slot still holds the tile
+  bool finishes_c = false;
+};
+
+enum class Side { m, n, k };
+
+struct TilePlan {
+  Shape whole;
+  Shape tile;
+  Side streamed = Side::n;  // the side that changes from step to step
+  TileSlots a, b, c;        // C's tiles have the type of the sums; B has no slots if A's tile holds B's too
+
+  [[nodiscard]] bool b_is_in_a() const { return b.count == 0; }
+  [[nodiscard]] Index bytes() const { return a.count * a.bytes + b.count * b.bytes + c.count * c.bytes; }
+  [[nodiscard]] std::vector<Step> steps() const;
+};
+
+/// Whether B is A's memory seen transposed, as in A.adjoint() * A.
+bool is_gram(const HostProduct& product);
+
+enum class Overlap { none, transfers_with_kernels };
+
+/// For a normalised product with no empty side. Throws Error if the budget holds no tile.
+TilePlan plan_tiles(const HostProduct& product, const MemoryBudget& budget, Overlap overlap);
+
+}  // namespace eigen_cl::detail

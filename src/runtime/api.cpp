@@ -1,0 +1,97 @@
+// The exported functions, and the process-wide state behind them.
+#include <eigen_cl/detail/backend.hpp>
+#include <eigen_cl/options.hpp>
+#include <eigen_cl/runtime.hpp>
+
+#include "base/platform.hpp"
+#include "base/stopwatch.hpp"
+#include "base/text.hpp"
+#include "runtime/lifetime.hpp"
+#include "runtime/session.hpp"
+#include "runtime/settings.hpp"
+
+namespace eigen_cl {
+namespace detail {
+
+std::atomic<double> smallest_considered{0};
+
+namespace {
+
+class Process {
+ public:
+  /// Never destroyed: static destructors and other threads may still multiply during exit.
+  static Process& instance() {
+    static auto* const process = new Process;
+    return *process;
+  }
+
+  std::shared_ptr<Session> session() {
+    const std::lock_guard lock(mutex_);
+    return session_;
+  }
+
+  void configure(const Options& options) {
+    std::shared_ptr<Session> before;  // ends outside the lock
+    const std::lock_guard lock(mutex_);
+    before = session_;
+    session_ = std::shared_ptr<Session>(new Session(options, counters_, before.get()), [](Session* session) {
+      if (reason_opencl_is_gone() == nullptr) delete session;
+    });
+    smallest_considered = session_->smallest_considered();
+  }
+
+  [[nodiscard]] const Counters& counters() const { return counters_; }
+
+ private:
+  Process() {
+    const ParsedOptions parsed = parse_options(environment_variable);
+    for (const std::string& complaint : parsed.complaints) report(complaint);
+    configure(parsed.options);
+    // A child must not inherit the lock from a thread that it does not have.
+    call_around_fork([] { instance().mutex_.lock(); }, [] { instance().mutex_.unlock(); }, [] { instance().mutex_.unlock(); });
+  }
+
+  Counters counters_;
+  std::mutex mutex_;
+  std::shared_ptr<Session> session_;
+};
+
+std::shared_ptr<Session> session() { return Process::instance().session(); }
+
+}  // namespace
+
+bool routes_to_device(ScalarType scalar, const Shape& shape) { return session()->refusal(scalar, shape) == nullptr; }
+
+void run_on_cpu(ScalarType scalar, const Shape& shape, void (*run)(void*), void* context) {
+  const std::shared_ptr<Session> current = session();
+  const char* const reason = current->refusal(scalar, shape);
+  const Stopwatch stopwatch;
+  run(context);
+  current->log(false, scalar, shape, reason != nullptr ? reason : "the options changed meanwhile", stopwatch.seconds());
+}
+
+void run_on_device(const HostProduct& product, CpuMultiply recover) { session()->run(product, recover); }
+
+}  // namespace detail
+
+Options options() { return detail::session()->options(); }
+
+void configure(const Options& options) {
+  detail::validate(options);
+  detail::Process::instance().configure(options);
+}
+
+Stats stats() {
+  const detail::Counters& counters = detail::Process::instance().counters();
+  return {counters.device_products, counters.device_failures, counters.bytes_uploaded, counters.bytes_downloaded};
+}
+
+bool warm_up() { return detail::session()->engine() != nullptr; }
+
+std::string device_name() {
+  const std::shared_ptr<detail::Session> session = detail::session();
+  const detail::Engine* const engine = session->engine();
+  return engine != nullptr ? engine->device().name : std::string();
+}
+
+}  // namespace eigen_cl
