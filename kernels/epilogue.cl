@@ -27,95 +27,62 @@ INLINE Output make_output(const Problem problem, const JOIN(REAL, 4) alpha_beta,
 }
 #define OUTPUT(slice) make_output(problem, alpha_beta, c_data, slice)
 
-INLINE long first_part_index(const Output c, int row, int col) {
-  return (c.at.offset + row * c.at.row_stride + col * c.at.col_stride) * PARTS;
+INLINE bool is_inside(const Output c, int row, int col) { return row < c.rows && col < c.cols; }
+
+// The address of an element, as `real` parts if C is wide, else as `stored` ones.
+#define ELEMENT(Part, c, row, col) \
+  ((global Part*)c.data + (c.at.offset + (row)*c.at.row_stride + (col)*c.at.col_stride) * PARTS)
+
+INLINE Value plus_old(const Output c, bool wide, int row, int col, const Value value) {
+  Value old = zero_value();
+  if (is_inside(c, row, col)) {
+    UNROLL for (int p = 0; p < PARTS; ++p) {
+      old.part[p] = wide ? ELEMENT(real, c, row, col)[p] : widen(ELEMENT(stored, c, row, col)[p]);
+    }
+  }
+  return multiply_add(c.beta, old, value);
+}
+
+INLINE void write_element(const Output c, bool wide, int row, int col, const Value value) {
+  if (!is_inside(c, row, col)) return;
+  UNROLL for (int p = 0; p < PARTS; ++p) {
+    if (wide) {
+      ELEMENT(real, c, row, col)[p] = value.part[p];
+    } else {
+      ELEMENT(stored, c, row, col)[p] = narrow(value.part[p]);
+    }
+  }
 }
 
 INLINE void store_element(const Output c, int row, int col, const Value sum) {
-  if (row >= c.rows || col >= c.cols) return;
-  global real* const wide = (global real*)c.data + first_part_index(c, row, col);
-  global stored* const plain = c.data + first_part_index(c, row, col);
-  Value result = zero_value();
-  if (c.reads_old) {
-    Value old;
-    UNROLL for (int p = 0; p < PARTS; ++p) old.part[p] = c.wide ? wide[p] : widen(plain[p]);
-    result = multiply_add(c.beta, old, result);
-  }
-  result = multiply_add(c.alpha, sum, result);
-  UNROLL for (int p = 0; p < PARTS; ++p) {
-    if (c.wide) {
-      wide[p] = result.part[p];
-    } else {
-      plain[p] = narrow(result.part[p]);
-    }
-  }
+  const Value scaled = multiply_add(c.alpha, sum, zero_value());
+  write_element(c, c.wide, row, col, c.reads_old ? plus_old(c, c.wide, row, col, scaled) : scaled);
 }
 
-typedef JOIN(REAL, OUTPUT_RUN_PARTS) WideRun;
-typedef JOIN(STORED, OUTPUT_RUN_PARTS) StoredRun;
-
-// Whether a whole tile can be written as aligned vectors, with no checks and no reads.
-INLINE bool takes_vectors(const Output c, const Share share, int rows, int cols) {
-  const size_t run_bytes = c.wide ? sizeof(WideRun) : sizeof(StoredRun);
-  return !c.reads_old && share.row + rows <= c.rows && share.col + cols <= c.cols && c.at.row_stride == 1 &&
-         (c.at.offset | c.at.col_stride) % OUTPUT_RUN == 0 && (size_t)c.data % run_bytes == 0;
-}
-
-// Writes OUTPUT_RUN elements down a column.
-INLINE void store_run(const Output c, bool as_vector, int row, int col, const Value* sums) {
-  if (!as_vector) {
-    UNROLL for (int e = 0; e < OUTPUT_RUN; ++e) store_element(c, row + e, col, sums[e]);
-    return;
-  }
-  union {
-    WideRun whole;
-    real part[OUTPUT_RUN_PARTS];
-  } wide;
-  union {
-    StoredRun whole;
-    stored part[OUTPUT_RUN_PARTS];
-  } plain;
-  UNROLL for (int e = 0; e < OUTPUT_RUN; ++e) {
-    const Value result = multiply_add(c.alpha, sums[e], zero_value());
-    UNROLL for (int p = 0; p < PARTS; ++p) {
-      wide.part[e * PARTS + p] = result.part[p];
-      plain.part[e * PARTS + p] = narrow(result.part[p]);
-    }
-  }
-  const long index = (c.at.offset + row + col * c.at.col_stride) * PARTS;
-  if (c.wide) {
-    *(global WideRun*)((global real*)c.data + index) = wide.whole;
-  } else {
-    *(global StoredRun*)(c.data + index) = plain.whole;
-  }
-}
-
-// Calls store_tile(..., true) or store_tile(..., false), so that each form is compiled without the other's branches.
-#define STORE_TILE(c, share, sums)                \
-  if (takes_vectors(c, share, TILE_M, TILE_N)) {  \
-    store_tile(c, share, sums, true);             \
-  } else {                                        \
-    store_tile(c, share, sums, false);            \
-  }
-
-// A holds the slices' partial results. They are loaded in batches to hide the latency of memory, and added in a
-// fixed order, so the same product gives the same bits.
+// A holds the slices' partial results. They are added in a fixed order, so the same product gives the same bits.
+// To hide the latency of memory, `slice_ways` work-items share an element, and each loads its slices in batches.
 #define SLICE_BATCH 8
 
 PRODUCT_KERNEL(add_slices, SLICE_THREADS) {
-  const size_t index = get_global_id(0);
-  const int row = index % problem.m, col = index / problem.m;
-  if (col >= problem.n) return;
+  local Value totals[SLICE_THREADS];
+  const uint id = get_local_id(0), ways = problem.slice_ways, elements = SLICE_THREADS / ways;
+  const uint index = (uint)get_group_id(0) * elements + id % elements;
+  const int row = index % problem.m, col = index / problem.m, slices = col < problem.n ? problem.slices : 0;
   const long slice_stride = problem.n * problem.a.col_stride;
   global const Value* const partials = (global const Value*)a_data + problem.a.offset + row + col * problem.a.col_stride;
   Value total = zero_value();
-  for (int first = 0; first < problem.slices; first += SLICE_BATCH) {
+  for (int first = id / elements * SLICE_BATCH; first < slices; first += ways * SLICE_BATCH) {
     Value terms[SLICE_BATCH];
     UNROLL for (int s = 0; s < SLICE_BATCH; ++s) {
-      terms[s] = first + s < problem.slices ? partials[(first + s) * slice_stride] : zero_value();
+      terms[s] = first + s < slices ? partials[(first + s) * slice_stride] : zero_value();
     }
     UNROLL for (int s = 1; s < SLICE_BATCH; ++s) terms[0] = add(terms[0], terms[s]);
     total = add(total, terms[0]);
   }
-  store_element(OUTPUT(0), row, col, total);
+  totals[id] = total;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (id < elements) {
+    for (uint way = 1; way < ways; ++way) total = add(total, totals[way * elements + id]);
+    store_element(OUTPUT(0), row, col, total);
+  }
 }

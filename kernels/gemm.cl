@@ -24,37 +24,48 @@ INLINE int item_n(void) {
 INLINE int row_of(int vector) { return (vector * THREADS_M + item_m()) * RUN; }
 INLINE int col_of(int work) { return (work / RUN_N * THREADS_N + item_n()) * RUN_N + work % RUN_N; }
 
-INLINE void put_run(const Operand x, int rows, bool depth_major, const RunPosition at, const Run run, local real* tile) {
+// Where C may not take vector stores, the lanes of a vector hold rows that are THREADS_M apart. Then the work-items
+// of each scalar store write adjacent elements.
+#define INTERLEAVES (!ALIGNED && THREADS_M >= 8)
+
+INLINE int place_of_row(uint row, bool interleaved) {
+  return interleaved ? (row / (RUN * THREADS_M) * THREADS_M + row % THREADS_M) * RUN + row / THREADS_M % RUN : row;
+}
+
+INLINE void put_run(const Operand x, int rows, bool depth_major, bool interleaved, const RunPosition at, const Run run, local real* tile) {
   UNROLL for (int p = 0; p < PARTS; ++p) {
     Lanes values;
     UNROLL for (int e = 0; e < RUN; ++e) values.lane[e] = run_element(x, run, e).part[p];
-    if (depth_major) {
-      UNROLL for (int e = 0; e < RUN; ++e) tile[TILE_INDEX(rows, p, at.depth + e, at.row)] = values.lane[e];
+    if (depth_major || interleaved) {
+      UNROLL for (int e = 0; e < RUN; ++e) {
+        const int row = at.row + (depth_major ? 0 : e), depth = at.depth + (depth_major ? e : 0);
+        tile[TILE_INDEX(rows, p, depth, place_of_row(row, interleaved))] = values.lane[e];
+      }
     } else {
       *(local Vector*)(tile + TILE_INDEX(rows, p, at.depth, at.row)) = values.whole;
     }
   }
 }
 
-INLINE void put_tile(const Operand x, int rows, bool depth_major, const Run* runs, local real* tile) {
+INLINE void put_tile(const Operand x, int rows, bool depth_major, bool interleaved, const Run* runs, local real* tile) {
   UNROLL for (int i = 0; i < RUNS_PER_ITEM(rows, depth_major); ++i) {
     const RunPosition at = run_position(rows, depth_major, i);
-    if (at.exists) put_run(x, rows, depth_major, at, runs[i], tile);
+    if (at.exists) put_run(x, rows, depth_major, interleaved, at, runs[i], tile);
   }
 }
 
 // load_tile() and put_tile() a run at a time, for tiles too large to pass through registers.
-INLINE void copy_tile(const Operand x, int rows, bool depth_major, local real* tile) {
+INLINE void copy_tile(const Operand x, int rows, bool depth_major, bool interleaved, local real* tile) {
   const bool at_edge = is_edge_tile(x, rows);
   _Pragma("unroll 1") for (int i = 0; i < RUNS_PER_ITEM(rows, depth_major); ++i) {
     const RunPosition at = run_position(rows, depth_major, i);
-    if (at.exists) put_run(x, rows, depth_major, at, load_run(x, depth_major, at_edge, at.row, at.depth), tile);
+    if (at.exists) put_run(x, rows, depth_major, interleaved, at, load_run(x, depth_major, at_edge, at.row, at.depth), tile);
   }
 }
 
-typedef struct {
+struct Sums {
   Vector at[PARTS][WORK_N][VECTORS_M];
-} Sums;
+};
 
 INLINE void multiply_step(local const real* a_tile, local const real* b_tile, int depth, Sums* sums) {
   Vector a[PARTS][VECTORS_M];
@@ -86,18 +97,17 @@ INLINE void multiply_tiles(local const real* a_tile, local const real* b_tile, S
   }
 }
 
-INLINE void store_tile(const Output c, const Share share, const Sums* sums, bool as_vectors) {
-  UNROLL for (int j = 0; j < WORK_N; ++j) {
-    UNROLL for (int i = 0; i < VECTORS_M; ++i) {
-      Value run[RUN];
-      UNROLL for (int p = 0; p < PARTS; ++p) {
-        Lanes values;
-        values.whole = sums->at[p][j][i];
-        UNROLL for (int e = 0; e < RUN; ++e) run[e].part[p] = values.lane[e];
-      }
-      store_run(c, as_vectors, share.row + row_of(i), share.col + col_of(j), run);
-    }
+INLINE OutputRun output_run(const Sums* sums, int index) {
+  const int i = index % VECTORS_M, j = index / VECTORS_M;
+  OutputRun run;
+  run.row = INTERLEAVES ? i * THREADS_M * RUN + item_m() : row_of(i);
+  run.col = col_of(j);
+  UNROLL for (int p = 0; p < PARTS; ++p) {
+    Lanes values;
+    values.whole = sums->at[p][j][i];
+    UNROLL for (int e = 0; e < RUN; ++e) run.sum[e].part[p] = values.lane[e];
   }
+  return run;
 }
 
 PRODUCT_KERNEL(multiply, THREADS) {
@@ -127,12 +137,12 @@ PRODUCT_KERNEL(multiply, THREADS) {
     local real* const a_tile = (local real*)a_memory[step % STAGES];
     local real* const b_tile = (local real*)b_memory[step % STAGES];
 #if STAGES == 2
-    put_tile(a, TILE_M, A_DEPTH_MAJOR, a_runs, a_tile);
-    put_tile(b, TILE_N, B_DEPTH_MAJOR, b_runs, b_tile);
+    put_tile(a, TILE_M, A_DEPTH_MAJOR, INTERLEAVES, a_runs, a_tile);
+    put_tile(b, TILE_N, B_DEPTH_MAJOR, false, b_runs, b_tile);
 #else
     barrier(CLK_LOCAL_MEM_FENCE);
-    copy_tile(a, TILE_M, A_DEPTH_MAJOR, a_tile);
-    copy_tile(b, TILE_N, B_DEPTH_MAJOR, b_tile);
+    copy_tile(a, TILE_M, A_DEPTH_MAJOR, INTERLEAVES, a_tile);
+    copy_tile(b, TILE_N, B_DEPTH_MAJOR, false, b_tile);
 #endif
     barrier(CLK_LOCAL_MEM_FENCE);
     a = advanced(a, 0, TILE_K);
@@ -147,6 +157,5 @@ PRODUCT_KERNEL(multiply, THREADS) {
 #if GLOBAL_FENCE
   barrier(CLK_GLOBAL_MEM_FENCE);
 #endif
-  const Output c = OUTPUT(share.slice);
-  STORE_TILE(c, share, &sums)
+  store_tile(OUTPUT(share.slice), share, &sums, INTERLEAVES ? THREADS_M : 1);
 }

@@ -45,71 +45,86 @@ INLINE void copy_runs_async(const Operand x, int rows, bool depth_major, bool at
   }
 }
 
-INLINE void copy_tile_async(const Operand x, int rows, bool depth_major, local Element* tile) {
+// Returns what remains of x.
+INLINE Operand copy_tile_async(const Operand x, int rows, bool depth_major, local Element* tile) {
   if (!is_edge_tile(x, rows)) {
     copy_runs_async(x, rows, depth_major, false, tile);
   } else if (x.depth > 0) {
     copy_runs_async(x, rows, depth_major, true, tile);
   }
+  return advanced(x, 0, TILE_K);
 }
 
 INLINE Value tile_value(const Operand x, local const Element* tile, int index) {
   Element element;
   element.whole = tile[index].whole;
   Value value;
-  UNROLL for (int p = 0; p < PARTS; ++p) value.part[p] = part_value(x, element.part[p], p);
+  // Flipping the bit keeps conjugation off the pipeline that the tensor cores use.
+  UNROLL for (int p = 0; p < PARTS; ++p) {
+    value.part[p] = as_double(as_ulong(element.part[p]) ^ (ulong)(p == 1 && x.conjugated) << 63);
+  }
   return value;
 }
 
-typedef struct {
+struct Sums {
   real at[PARTS][BLOCKS_N][BLOCKS_M][4];
-} Sums;
+};
 
 INLINE int warp_row(void) { return (uint)get_local_id(0) / 32 % WARPS_M * WARP_ROWS; }
 INLINE int warp_col(void) { return (uint)get_local_id(0) / 32 / WARPS_M * WARP_COLS; }
 INLINE int quad(void) { return (uint)get_local_id(0) % 32 / 4; }
 INLINE int lane_in_quad(void) { return (uint)get_local_id(0) % 4; }
 
-// Multiplies the eight depths from `first` on.
-INLINE void multiply_step(const Operand a, const Operand b, local const Element* a_tile, local const Element* b_tile,
-                          int first, Sums* sums) {
-  const int depth = first + lane_in_quad();
-  Value b_values[BLOCKS_N][4];
-  UNROLL for (int j = 0; j < BLOCKS_N; ++j) {
-    UNROLL for (int f = 0; f < 4; ++f) {
-      const int col = warp_col() + j * 16 + f % 2 * 8 + quad();
-      b_values[j][f] = tile_value(b, b_tile, tile_index(TILE_N, B_DEPTH_MAJOR, col, depth + f / 2 * 4));
-    }
+// One instruction multiplies four depths.
+#define SUBSTEPS (TILE_K / 4)
+
+// What a work-item gives to the instructions of one substep.
+typedef struct {
+  Value a[BLOCKS_M], b[2 * BLOCKS_N];
+} Fragments;
+
+INLINE Fragments load_fragments(const Operand a, const Operand b, local const Element* a_tile,
+                                local const Element* b_tile, int substep) {
+  const int depth = substep * 4 + lane_in_quad();
+  Fragments fragments;
+  UNROLL for (int j = 0; j < 2 * BLOCKS_N; ++j) {
+    fragments.b[j] = tile_value(b, b_tile, tile_index(TILE_N, B_DEPTH_MAJOR, warp_col() + j * 8 + quad(), depth));
   }
   UNROLL for (int i = 0; i < BLOCKS_M; ++i) {
-    Value a_values[2];
-    UNROLL for (int f = 0; f < 2; ++f) {
-      a_values[f] = tile_value(a, a_tile, tile_index(TILE_M, A_DEPTH_MAJOR, warp_row() + i * 8 + quad(), depth + f * 4));
-    }
-    FOR_PART_PAIRS(p, q) {
+    fragments.a[i] = tile_value(a, a_tile, tile_index(TILE_M, A_DEPTH_MAJOR, warp_row() + i * 8 + quad(), depth));
+  }
+  return fragments;
+}
+
+INLINE void multiply_fragments(const Fragments x, Sums* sums) {
+  FOR_PART_PAIRS(p, q) {
+    UNROLL for (int i = 0; i < BLOCKS_M; ++i) {
       UNROLL for (int j = 0; j < BLOCKS_N; ++j) {
         real* const sum = sums->at[p ^ q][j][i];
-        asm("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
-            : "+d"(sum[0]), "+d"(sum[1]), "+d"(sum[2]), "+d"(sum[3])
-            : "d"(b_values[j][0].part[q]), "d"(b_values[j][1].part[q]), "d"(b_values[j][2].part[q]),
-              "d"(b_values[j][3].part[q]), "d"(SIGNED_FOR_PAIR(a_values[0].part[p], p, q)),
-              "d"(SIGNED_FOR_PAIR(a_values[1].part[p], p, q)));
+        asm volatile("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};"
+                     : "+d"(sum[0]), "+d"(sum[1]), "+d"(sum[2]), "+d"(sum[3])
+                     : "d"(x.b[2 * j].part[q]), "d"(x.b[2 * j + 1].part[q]), "d"(SIGNED_FOR_PAIR(x.a[i].part[p], p, q)));
       }
     }
   }
 }
 
-INLINE void store_tile(const Output c, const Share share, const Sums* sums, bool as_vectors) {
-  UNROLL for (int j = 0; j < 2 * BLOCKS_N; ++j) {
-    UNROLL for (int i = 0; i < BLOCKS_M; ++i) {
-      Value run[2];
-      UNROLL for (int e = 0; e < 2; ++e) {
-        UNROLL for (int p = 0; p < PARTS; ++p) run[e].part[p] = sums->at[p][j / 2][i][j % 2 * 2 + e];
-      }
-      const int row = warp_row() + i * 8 + lane_in_quad() * 2, col = warp_col() + j * 8 + quad();
-      store_run(c, as_vectors, share.row + row, share.col + col, run);
-    }
+INLINE OutputRun output_run(const Sums* sums, int index) {
+  const int i = index % BLOCKS_M, j = index / BLOCKS_M;
+  OutputRun run;
+  run.row = warp_row() + i * 8 + lane_in_quad() * 2;
+  run.col = warp_col() + j * 8 + quad();
+  UNROLL for (int e = 0; e < 2; ++e) {
+    UNROLL for (int p = 0; p < PARTS; ++p) run.sum[e].part[p] = sums->at[p][j / 2][i][j % 2 * 2 + e];
   }
+  return run;
+}
+
+INLINE void commit_copies(void) { asm volatile("cp.async.commit_group;" ::: "memory"); }
+
+INLINE void await_next_tiles(void) {
+  asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
+  barrier(CLK_LOCAL_MEM_FENCE);
 }
 
 PRODUCT_KERNEL(multiply, THREADS) {
@@ -127,25 +142,30 @@ PRODUCT_KERNEL(multiply, THREADS) {
     }
   }
 
-#define COPY_NEXT_TILES(stage)                                \
-  copy_tile_async(a, TILE_M, A_DEPTH_MAJOR, a_tiles[stage]);  \
-  copy_tile_async(b, TILE_N, B_DEPTH_MAJOR, b_tiles[stage]);  \
-  asm volatile("cp.async.commit_group;" ::: "memory");        \
-  a = advanced(a, 0, TILE_K);                                 \
-  b = advanced(b, 0, TILE_K)
+  _Pragma("unroll 1") for (int stage = 0; stage < STAGES - 1; ++stage) {
+    a = copy_tile_async(a, TILE_M, A_DEPTH_MAJOR, a_tiles[stage]);
+    b = copy_tile_async(b, TILE_N, B_DEPTH_MAJOR, b_tiles[stage]);
+    commit_copies();
+  }
+  await_next_tiles();
 
-  _Pragma("unroll 1") for (int stage = 0; stage < STAGES - 1; ++stage) { COPY_NEXT_TILES(stage); }
-  _Pragma("unroll 1") for (uint step = 0; step < steps; ++step) {
-    asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
-    barrier(CLK_LOCAL_MEM_FENCE);
-    const uint stage = step % STAGES;
-    // The tensor cores get work first, and stay busy while the copies are issued.
-    multiply_step(a, b, a_tiles[stage], b_tiles[stage], 0, &sums);
-    COPY_NEXT_TILES((step + STAGES - 1) % STAGES);
-    UNROLL for (int first = 8; first < TILE_K; first += 8) {
-      multiply_step(a, b, a_tiles[stage], b_tiles[stage], first, &sums);
+  // Fragments are loaded a substep ahead, so that the tensor cores have work during copies and barriers.
+  Fragments fragments = load_fragments(a, b, a_tiles[0], b_tiles[0], 0);
+  uint stage = 0, free_stage = STAGES - 1;
+  _Pragma("unroll 1") for (int step = 0; step < steps; ++step) {
+    UNROLL for (int substep = 0; substep < SUBSTEPS; ++substep) {
+      if (substep == SUBSTEPS - 1) {
+        commit_copies();
+        await_next_tiles();
+        free_stage = stage;
+        stage = stage == STAGES - 1 ? 0 : stage + 1;
+      }
+      const Fragments next = load_fragments(a, b, a_tiles[stage], b_tiles[stage], (substep + 1) % SUBSTEPS);
+      if (substep == 0) a = copy_tile_async(a, TILE_M, A_DEPTH_MAJOR, a_tiles[free_stage]);
+      if (substep == SUBSTEPS / 2 - 1) b = copy_tile_async(b, TILE_N, B_DEPTH_MAJOR, b_tiles[free_stage]);
+      multiply_fragments(fragments, &sums);
+      fragments = next;
     }
   }
-  const Output c = OUTPUT(share.slice);
-  STORE_TILE(c, share, &sums)
+  store_tile(OUTPUT(share.slice), share, &sums, 1);
 }

@@ -90,34 +90,14 @@ INLINE void start_product(float* sums, bool accumulates, uint tile, int slab, in
 }
 
 INLINE void begin_products(void) { asm volatile(SM_90A "wgmma.fence.sync.aligned;" ::: "memory"); }
-INLINE void commit_products(void) { asm volatile(SM_90A "wgmma.commit_group.sync.aligned;" ::: "memory"); }
-#define AWAIT_PRODUCTS(pending) asm volatile(SM_90A "wgmma.wait_group.sync.aligned " #pending ";" ::: "memory")
-
-typedef struct {
-  float slab[SLABS][64];
-} Sums;
-
-#if PAD
-
-// The tensor core truncates as it adds. The host keeps slices short enough for that to vanish in C's own rounding.
-INLINE void multiply_tiles(const Ring ring, global const uchar* a, global const uchar* b, uint steps, Sums* sums) {
-  UNROLL for (int s = 0; s < SLABS; ++s) pin(sums->slab[s]);
-  _Pragma("unroll 1") for (uint step = 0; step < steps; ++step) {
-    await(ring.filled, step);
-    begin_products();
-    UNROLL for (int s = 0; s < SLABS; ++s) {
-      start_product(sums->slab[s], true, ring.tiles + step % STAGES * STAGE_BYTES, s, 0, 0);
-    }
-    commit_products();
-    AWAIT_PRODUCTS(1);
-    if (step > 0) release(ring, step - 1);
-    refill(ring, a, b, step, steps);
-  }
-  AWAIT_PRODUCTS(0);
-  UNROLL for (int s = 0; s < SLABS; ++s) pin(sums->slab[s]);
+INLINE void finish_products(void) {
+  asm volatile(SM_90A "wgmma.commit_group.sync.aligned;" ::: "memory");
+  asm volatile(SM_90A "wgmma.wait_group.sync.aligned 0;" ::: "memory");
 }
 
-#else
+struct Sums {
+  float slab[SLABS][64];
+};
 
 // The tensor core truncates as it adds, so each tile gets a fresh sum, smallest terms first, that rounding adds
 // collect. The three plane pairs that are left out lie below float's precision.
@@ -135,8 +115,7 @@ INLINE void multiply_tiles(const Ring ring, global const uchar* a, global const 
           if (a_plane <= order) start_product(fresh, order < PLANES - 1 || a_plane > 0, tile, s, a_plane, order - a_plane);
         }
       }
-      commit_products();
-      AWAIT_PRODUCTS(0);
+      finish_products();
       pin(fresh);
       if (s == SLABS - 1) release(ring, step);
       if (s == 0) refill(ring, a, b, step, steps);
@@ -146,19 +125,14 @@ INLINE void multiply_tiles(const Ring ring, global const uchar* a, global const 
   }
 }
 
-#endif
-
-INLINE void store_tile(const Output c, const Share share, const Sums* sums, bool as_vectors) {
+INLINE OutputRun output_run(const Sums* sums, int index) {
   const uint id = get_local_id(0);
-  UNROLL for (int s = 0; s < SLABS; ++s) {
-    UNROLL for (int pair = 0; pair < 32; ++pair) {
-      Value run[OUTPUT_RUN];
-      UNROLL for (int i = 0; i < 2; ++i) run[i / PARTS].part[i % PARTS] = sums->slab[s][2 * pair + i];
-      const int row = (pair / 2 * 4 + id % 4) * OUTPUT_RUN;
-      const int col = slab_col(s) + id % 128 / 32 * 16 + pair % 2 * 8 + id % 32 / 4;
-      store_run(c, as_vectors, share.row + row, share.col + col, run);
-    }
-  }
+  const int slab = index / 32, pair = index % 32;
+  OutputRun run;
+  run.row = (pair / 2 * 4 + id % 4) * OUTPUT_RUN;
+  run.col = slab_col(slab) + id % 128 / 32 * 16 + pair % 2 * 8 + id % 32 / 4;
+  UNROLL for (int i = 0; i < 2; ++i) run.sum[i / PARTS].part[i % PARTS] = sums->slab[slab][2 * pair + i];
+  return run;
 }
 
 PRODUCT_KERNEL(multiply, THREADS) {
@@ -188,6 +162,5 @@ PRODUCT_KERNEL(multiply, THREADS) {
     UNROLL for (int i = 0; i < 64; ++i) sums.slab[s][i] = 0;
   }
   multiply_tiles(ring, a, b, steps, &sums);
-  const Output c = OUTPUT(share.slice);
-  STORE_TILE(c, share, &sums)
+  store_tile(OUTPUT(share.slice), share, &sums, 1);
 }

@@ -15,7 +15,7 @@ typedef struct {
   int slice_depth;  // below k, each slice of the depth writes its own m x n partial result
   int a_conjugated, b_conjugated;
   int c_is_wide;    // C holds `real` parts although the operands are narrow
-  int slices;
+  int slices, slice_ways, unused;
 } Problem;
 
 #define PRODUCT_KERNEL(name, threads)                                                                   \

@@ -123,7 +123,8 @@ bool meets(Demand demand, const ProductErrors& errors) {
     case Demand::no_worse_than_fma: break;
   }
   const double noise = 1 / std::sqrt(as_double(samples));
-  return computed.mean <= fma_loop.mean * (1 + 4 * noise) && computed.worst <= fma_loop.worst * (1.5 + 4 * noise);
+  // Two orders of summation that are equally good can differ in their maximum by nearly a factor of two.
+  return computed.mean <= fma_loop.mean * (1 + 4 * noise) && computed.worst <= fma_loop.worst * (2 + 4 * noise);
 }
 
 HostArray AccuracyCase::make_a(ScalarType scalar, bool depth_major) const { return filled(scalar, shape.m, shape.k, depth_major, a, 1); }

@@ -28,36 +28,40 @@ class ScalarCheck {
 
   Findings run() {
     for (const AccuracyCase& test : accuracy_cases(scalar_, settings_.deepest)) {
-      run_case(test, false, {KernelClass::large, KernelClass::tensor_large, KernelClass::tensor_small, KernelClass::gemv});
-      run_case(test, true, {KernelClass::gemv_transposed, KernelClass::gemv_transposed_shallow});
+      run_case(test, test.shape.n, false, {KernelClass::large, KernelClass::tensor_large, KernelClass::tensor_small});
+      run_case(test, 1, false, {KernelClass::gemv});
+      run_case(test, 1, true, {KernelClass::gemv_transposed, KernelClass::gemv_transposed_shallow});
     }
     return findings_;
   }
 
  private:
-  void run_case(const AccuracyCase& test, bool a_depth_major, std::initializer_list<KernelClass> classes) {
-    Trial trial(kernels_.context(), test.make_a(scalar_, a_depth_major), test.make_b(scalar_),
-                HostArray(scalar_, test.shape.m * test.shape.n));
+  void run_case(const AccuracyCase& test, Index cols, bool a_depth_major, std::initializer_list<KernelClass> classes) {
+    std::vector<KernelSpec> specs;
     for (const KernelClass kernel_class : classes) {
       const std::optional<KernelSpec>& spec = table_.at(scalar_, kernel_class);
-      if (!spec || !is_accurate_at(*spec, test.shape.k)) continue;
-      const Shape shape{test.shape.m, spec->family() == Family::gemv ? 1 : test.shape.n, test.shape.k};
-      const DeviceProduct product = trial.product(shape, {a_depth_major, true});
-      const Request request = request_for(product);
-      Choice choice = choose_with(*spec, request, kernels_.context().info()).value();
-      run_choice(test, trial, product, choice);
+      if (spec && is_accurate_at(*spec, test.shape.k)) specs.push_back(*spec);
+    }
+    if (specs.empty()) return;
+    Trial trial(kernels_.context(), test.make_a(scalar_, a_depth_major), test.make_b(scalar_),
+                HostArray(scalar_, test.shape.m * cols));
+    const DeviceProduct product = trial.product({test.shape.m, cols, test.shape.k}, {a_depth_major, true});
+    const Reference reference(trial.on_host(product), most_samples);
+    for (const KernelSpec& spec : specs) {
+      Choice choice = choose_with(spec, request_for(product), kernels_.context().info()).value();
+      run_choice(test, trial, product, reference, choice);
       if (choice.slices(choice.piece.k) == 1) continue;
       choice.slice_depth = choice.piece.k;  // as in a product with enough tiles to fill the device
-      run_choice(test, trial, product, choice);
+      run_choice(test, trial, product, reference, choice);
     }
   }
 
-  void run_choice(const AccuracyCase& test, Trial& trial, const DeviceProduct& product, const Choice& choice) {
+  void run_choice(const AccuracyCase& test, Trial& trial, const DeviceProduct& product, const Reference& reference, const Choice& choice) {
     bool passed = false;
     std::string detail;
     try {
       const Launch launch(kernels_, request_for(product), choice, backup_for(choice.spec, table_));
-      const ProductErrors errors = trial.check(launch, product, most_samples);
+      const ProductErrors errors = trial.check(launch, product, reference);
       const HostArray first = trial.c();
       trial.run(launch, product);
       trial.download(product);

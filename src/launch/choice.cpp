@@ -18,9 +18,9 @@ constexpr Index shallowest_split_float = 256;
 // Below this depth, adding up GEMV's many short sums takes more roundings than one FMA loop.
 constexpr Index shallowest_gemv = 128;
 
-// Only the ratios of these rates matter. They were fitted on an H100.
-constexpr double launch_seconds = 2.5e-6;
-constexpr double bytes_per_unit_cycle = 10;
+// Only the ratios of these rates matter. They were fitted on an H200.
+constexpr double launch_seconds = 3e-6;
+constexpr double bytes_per_unit_cycle = 20;
 
 struct ClassModel {
   double lanes;       // real multiply-adds per cycle of a fully occupied compute unit
@@ -29,15 +29,17 @@ struct ClassModel {
 };
 
 ClassModel model_of(const KernelSpec& spec) {
-  const double precision = needs_fp64(spec.scalar) ? 0.5 : 1;
-  const double tensor_lanes = needs_fp64(spec.scalar) ? 115 : is_narrow(spec.scalar) ? 1200 : 270;
+  const bool is_large = spec.kernel_class == KernelClass::tensor_large;
+  if (spec.family() == Family::hopper_mma) return is_large ? ClassModel{111, 0, 36} : ClassModel{72, 0, 13};
+  if (spec.family() == Family::hopper_wgmma) {
+    if (is_narrow(spec.scalar)) return is_large ? ClassModel{1180, 0, 420} : ClassModel{910, 0, 370};
+    return is_large ? ClassModel{276, 0, 67} : ClassModel{257, 0, 92};
+  }
+  const double precision = needs_fp64(spec.scalar) ? 0.6 : 1;
   switch (spec.kernel_class) {
-    case KernelClass::tensor_large: return {tensor_lanes, 0, 96};
-    case KernelClass::tensor_small: return {0.9 * tensor_lanes, 0, 96};
-    case KernelClass::large: return {88 * precision, 0.3, 32};
-    case KernelClass::medium: return {70 * precision, 0.7, 32};
-    case KernelClass::small: return {40 * precision, 1.5, 32};
-    default: return {50 * precision, 1, 32};
+    case KernelClass::large: return {82 * precision, 0.2, 13};
+    case KernelClass::medium: return {75 * precision, 0.45, 10};
+    default: return {47 * precision, 0.8, 4};
   }
 }
 

@@ -30,12 +30,12 @@ std::string source_of(Family family) {
   using namespace embedded;
   const std::string shared = text(scalar_cl, problem_cl, loader_cl, epilogue_cl);
   switch (family) {
-    case Family::gemm: return text(shared, gemm_cl);
+    case Family::gemm: return text(shared, tile_epilogue_cl, gemm_cl);
     case Family::gemv: return text(shared, gemv_cl);
-    case Family::hopper_mma: return text(shared, hopper_mma_cl);
+    case Family::hopper_mma: return text(shared, tile_epilogue_cl, hopper_mma_cl);
     case Family::hopper_wgmma: break;
   }
-  return text(shared, hopper_pack_cl, hopper_wgmma_cl);
+  return text(shared, tile_epilogue_cl, hopper_pack_cl, hopper_wgmma_cl);
 }
 
 /// Elements that a work-item writes to C at once.

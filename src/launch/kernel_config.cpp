@@ -53,7 +53,7 @@ Misfit gemv_misfit(const KernelConfig& c) {
 }
 
 Misfit mma_misfit(const KernelConfig& c, ScalarType scalar) {
-  // A warp is 4 x 8 work-items, and multiplies blocks of 8 x 16 x 8.
+  // A warp is 4 x 8 work-items, and multiplies blocks of 8 x 16.
   if (c.threads_m < 4 || c.threads_n < 8 || c.tile_m < 2 * c.threads_m || c.tile_n < 2 * c.threads_n || c.tile_k < 8 ||
       c.stages < 2) {
     return "the tile does not suit the instruction";
@@ -128,7 +128,7 @@ std::vector<Parameter> parameters_of(Family family) {
       case Family::hopper_mma: return is_one_of(&C::tile_m, &C::tile_n, &C::tile_k, &C::threads_m, &C::threads_n, &C::stages);
       case Family::hopper_wgmma: break;
     }
-    return is_one_of(&C::tile_m, &C::tile_n, &C::tile_k, &C::stages, &C::pad);
+    return is_one_of(&C::tile_m, &C::tile_n, &C::tile_k, &C::stages);
   };
   std::vector<Parameter> result;
   std::copy_if(all_parameters().begin(), all_parameters().end(), std::back_inserter(result),

@@ -18,9 +18,9 @@ struct KernelProblem {
   KernelPlacement a, b, c;
   std::uint64_t ticket;
   std::int64_t packed_a, packed_b;
-  std::int32_t m, n, k, slice_depth, a_conjugated, b_conjugated, c_is_wide, slices;
+  std::int32_t m, n, k, slice_depth, a_conjugated, b_conjugated, c_is_wide, slices, slice_ways, unused;
 };
-static_assert(sizeof(KernelProblem) == 128);
+static_assert(sizeof(KernelProblem) == 136);
 
 template <class Storage>
 KernelPlacement placement_of(const View<Storage>& view) {
@@ -55,6 +55,15 @@ Index pack_groups_of(const KernelSpec& spec, const Shape& shape) {
   return rows * round_up(shape.k, spec.config.tile_k) * parts / (8 * pack_threads);
 }
 
+// Few elements with many slices need more work-items than elements to keep memory busy.
+Index slice_ways_of(Index slices, const Shape& shape, Index threads) {
+  constexpr Index slices_per_batch = 8;
+  constexpr Index enough_work_items = 128 * kib;
+  Index ways = 1;
+  while (2 * ways <= std::min<Index>(threads, 32) && ways * slices_per_batch < slices && ways * shape.m * shape.n < enough_work_items) ways *= 2;
+  return ways;
+}
+
 }  // namespace
 
 Launch::Launch(KernelCache& cache, const Request& request, const Choice& choice, const std::optional<KernelSpec>& backup)
@@ -84,13 +93,14 @@ void Launch::enqueue_piece(const Queue& queue, const DeviceProduct& piece, const
   const KernelSpec& spec = choice_.spec;
   const Shape shape = piece.shape();
   const Index slices = choice_.slices(shape.k);
+  const Index ways = slice_ways_of(slices, shape, kernels_->slice_threads);
   const WorkspaceMap map = choice_.workspace();
   const std::uint64_t ticket = backup_ ? new_ticket() : 0;
   const auto launch = [&](const Kernel& kernel, Index groups, Index threads, const DeviceProduct& product, bool wide) {
     const KernelProblem problem{placement_of(product.a), placement_of(product.b.transposed()), placement_of(product.c),
                                 ticket, map.packed_a, map.packed_b, to_int(shape.m), to_int(shape.n), to_int(shape.k),
                                 to_int(choice_.slice_depth), to_int(product.a.conjugated ? 1 : 0),
-                                to_int(product.b.conjugated ? 1 : 0), to_int(wide ? 1 : 0), to_int(slices)};
+                                to_int(product.b.conjugated ? 1 : 0), to_int(wide ? 1 : 0), to_int(slices), to_int(ways), 0};
     const auto launch_typed = needs_fp64(spec.scalar) ? launch_as<double> : launch_as<float>;
     launch_typed(queue, kernel, groups, threads, problem, product, workspace);
   };
@@ -114,7 +124,7 @@ void Launch::enqueue_piece(const Queue& queue, const DeviceProduct& piece, const
     DeviceProduct second_pass = piece;
     second_pass.a = {&partials, partials_offset, shape.m, shape.n, 1, partials_pitch(shape.m)};
     const Index threads = kernels_->slice_threads;
-    launch(kernels_->add_slices, ceil_div(shape.m * shape.n, threads), threads, second_pass, c_is_wide_);
+    launch(kernels_->add_slices, ceil_div(shape.m * shape.n * ways, threads), threads, second_pass, c_is_wide_);
   }
 }
 

@@ -9,7 +9,7 @@
 
 namespace eigen_cl::detail {
 
-/// C is column-major or has one column, and A and B each have a stride of 1.
+/// C is column-major, and A and B each have a stride of 1.
 using DeviceProduct = Product<Buffer>;
 
 struct Layout {

@@ -7,11 +7,6 @@
 namespace eigen_cl::detail {
 namespace {
 
-template <class To, class From>
-View<To> moved_to(To* storage, const View<From>& view) {
-  return {storage, view.offset, view.rows, view.cols, view.row_stride, view.col_stride, view.conjugated};
-}
-
 Index bytes_up_to_end(const DeviceProduct& product) { return product.c.extent().end() * info(product.scalar).bytes; }
 
 }  // namespace
@@ -57,16 +52,17 @@ void Trial::poison(const DeviceProduct& product) {
   queue_.write_and_wait(c_buffer_, c_.data(), bytes_up_to_end(product));
 }
 
-HostProduct Trial::download(const DeviceProduct& product) {
-  queue_.read_and_wait(c_buffer_, c_.data(), bytes_up_to_end(product));
-  return {product.scalar, product.alpha, moved_to(a().data(), product.a), moved_to(b().data(), product.b), product.beta,
-          moved_to(c_.data(), product.c)};
+HostProduct Trial::on_host(const DeviceProduct& product) {
+  return {product.scalar, product.alpha, product.a.on(a().data()), product.b.on(b().data()), product.beta, product.c.on(c_.data())};
 }
 
-ProductErrors Trial::check(const Launch& launch, const DeviceProduct& product, Index most_samples) {
+void Trial::download(const DeviceProduct& product) { queue_.read_and_wait(c_buffer_, c_.data(), bytes_up_to_end(product)); }
+
+ProductErrors Trial::check(const Launch& launch, const DeviceProduct& product, const Reference& reference) {
   poison(product);
   run(launch, product);
-  return measure_errors(download(product), most_samples);
+  download(product);
+  return reference.errors_of(on_host(product).c);
 }
 
 }  // namespace eigen_cl::detail

@@ -24,20 +24,23 @@ class Trial {
   /// Runs the product, and waits for it.
   void run(const Launch& launch, const DeviceProduct& product);
 
-  /// Fills the product's C with NaN, so that an element that is not written shows.
-  void poison(const DeviceProduct& product);
+  /// The same product over the host's arrays.
+  [[nodiscard]] HostProduct on_host(const DeviceProduct& product);
 
-  /// Downloads C, and returns the product over the host's arrays.
-  HostProduct download(const DeviceProduct& product);
+  void download(const DeviceProduct& product);
 
-  /// Runs the product into a poisoned C, and measures the result.
-  ProductErrors check(const Launch& launch, const DeviceProduct& product, Index most_samples);
+  /// Runs the product into a C that is full of NaN, so that an element that is not written shows, and measures it.
+  ProductErrors check(const Launch& launch, const DeviceProduct& product, const Reference& reference);
+  ProductErrors check(const Launch& launch, const DeviceProduct& product, Index most_samples) {
+    return check(launch, product, Reference(on_host(product), most_samples));
+  }
 
   [[nodiscard]] const HostArray& a() const { return a_; }
   [[nodiscard]] const HostArray& b() const { return b_; }
   [[nodiscard]] HostArray& c() { return c_; }
 
  private:
+  void poison(const DeviceProduct& product);
   [[nodiscard]] Buffer uploaded(const HostArray& array) const;
 
   Context context_;

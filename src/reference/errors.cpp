@@ -5,17 +5,14 @@
 #include <random>
 
 #include "base/numbers.hpp"
+#include "base/scalar.hpp"
 #include "base/visit_scalar.hpp"
+#include "reference/host_array.hpp"
 
 namespace eigen_cl::detail {
 namespace {
 
 using Precise = std::complex<long double>;
-
-struct ElementErrors {
-  double computed = 0;
-  double fma_loop = 0;
-};
 
 template <class Real>
 Real multiply_add(Real a, Real b, Real sum) {
@@ -36,17 +33,11 @@ SumOf<Scalar> value_at(const View<Storage>& view, Index row, Index col) {
 
 long double size_of(Precise value) { return std::abs(value.real()) + std::abs(value.imag()); }
 
-// Which part of a complex product is Inf and which NaN depends on the order of its terms.
-template <class Scalar>
-bool is_same_special(std::complex<double> value, std::complex<double> expected) {
-  if (Eigen::NumTraits<Scalar>::IsComplex) return !std::isfinite(size_of(value));
-  return std::isnan(expected.real()) ? std::isnan(value.real()) : value == expected;
-}
+bool is_finite(std::complex<double> value) { return std::isfinite(value.real()) && std::isfinite(value.imag()); }
 
 template <class Scalar>
-ElementErrors errors_at(const HostProduct& product, Index row, Index col) {
+Reference::Sample sample_at(const HostProduct& product, Index row, Index col) {
   using Limits = std::numeric_limits<typename Eigen::NumTraits<Scalar>::Real>;
-  constexpr double infinity = std::numeric_limits<double>::infinity();
   SumOf<Scalar> sum = 0;
   Precise exact = 0;
   // Below the smallest normal number, rounding errors no longer shrink.
@@ -55,18 +46,22 @@ ElementErrors errors_at(const HostProduct& product, Index row, Index col) {
     const auto a = value_at<Scalar>(product.a, row, depth);
     const auto b = value_at<Scalar>(product.b, depth, col);
     sum = multiply_add(a, b, sum);
+    if (!is_finite(sum)) continue;  // long double is very slow with Inf and NaN, and they need no exact sum
     const long double a_real = std::real(a), a_imag = std::imag(a), b_real = std::real(b), b_imag = std::imag(b);
     exact += Precise(a_real * b_real - a_imag * b_imag, a_real * b_imag + a_imag * b_real);
     scale += size_of({a_real, a_imag}) * size_of({b_real, b_imag});
   }
-  const std::complex<double> computed = value_at<Scalar>(product.c, row, col);
-  const std::complex<double> looped = to_complex(static_cast<Scalar>(sum));
-  if (!std::isfinite(size_of(looped))) return {is_same_special<Scalar>(computed, looped) ? 0 : infinity, 0};
-  const auto error_of = [&](Precise value) {
-    const auto error = static_cast<double>(std::ldexp(size_of(value - exact) / scale, Limits::digits));
-    return std::isnan(error) ? infinity : error;
-  };
-  return {error_of(computed), error_of(looped)};
+  return {row, col, exact, to_complex(static_cast<Scalar>(sum)), std::ldexp(scale, -Limits::digits)};
+}
+
+double error_of(std::complex<double> value, const Reference::Sample& sample, ScalarType scalar) {
+  constexpr double infinity = std::numeric_limits<double>::infinity();
+  if (is_finite(sample.fma_loop)) {
+    return is_finite(value) ? static_cast<double>(size_of(Precise(value) - sample.exact) / sample.unit) : infinity;
+  }
+  // Which part of a complex product is Inf and which NaN depends on the order of its terms.
+  if (info(scalar).parts == 2) return is_finite(value) ? infinity : 0;
+  return (std::isnan(sample.fma_loop.real()) ? std::isnan(value.real()) : value == sample.fma_loop) ? 0 : infinity;
 }
 
 void include(ErrorSummary& summary, double error, Index samples) {
@@ -76,21 +71,27 @@ void include(ErrorSummary& summary, double error, Index samples) {
 
 }  // namespace
 
-ProductErrors measure_errors(const HostProduct& product, Index most_samples) {
+Reference::Reference(const HostProduct& product, Index most_samples) : scalar_(product.scalar) {
   const View<void>& c = product.c;
-  ProductErrors errors;
-  errors.samples = std::min(most_samples, c.size());
   std::mt19937_64 engine(as_size(c.size()));
   const std::array<Index, 4> corners{c.size() - 1, 0, c.rows - 1, c.size() - c.rows};
-  for (Index sample = 0; sample < errors.samples; ++sample) {
+  for (Index sample = 0; sample < std::min(most_samples, c.size()); ++sample) {
     Index index = sample;
-    if (errors.samples < c.size()) {
+    if (most_samples < c.size()) {
       index = sample < 4 ? corners[as_size(sample)] : static_cast<Index>(engine() % as_size(c.size()));
     }
-    const ElementErrors element = visit_scalar(
-        product.scalar, [&](auto zero) { return errors_at<decltype(zero)>(product, index % c.rows, index / c.rows); });
-    include(errors.computed, element.computed, errors.samples);
-    include(errors.fma_loop, element.fma_loop, errors.samples);
+    samples_.push_back(visit_scalar(
+        scalar_, [&](auto zero) { return sample_at<decltype(zero)>(product, index % c.rows, index / c.rows); }));
+  }
+}
+
+ProductErrors Reference::errors_of(const View<void>& c) const {
+  ProductErrors errors;
+  errors.samples = static_cast<Index>(samples_.size());
+  for (const Sample& sample : samples_) {
+    const std::complex<double> computed = element_of(scalar_, c.on<const void>(c.storage), sample.row, sample.col);
+    include(errors.computed, error_of(computed, sample, scalar_), errors.samples);
+    include(errors.fma_loop, error_of(sample.fma_loop, sample, scalar_), errors.samples);
   }
   return errors;
 }

@@ -63,7 +63,7 @@ Workload workload_of(ScalarType scalar, KernelClass kernel_class, const DeviceIn
     case KernelClass::tensor_large: return {{side, side, depth}, plain};
     case KernelClass::tensor_small: return {{side / 4, side / 4, depth / 4}, plain};
     case KernelClass::medium: return {{side / 4, side / 4, 512}, plain};
-    case KernelClass::small: return {{side / 16, side / 16, 256}, plain};
+    case KernelClass::small: return {{side / 8, side / 8, 128}, plain};
     case KernelClass::tall: return {{4 * side, 16, 1024}, plain};
     case KernelClass::wide: return {{16, 4 * side, 1024}, plain};
     case KernelClass::gemv: return {{wide_side, 1, wide_side}, plain};

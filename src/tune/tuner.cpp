@@ -1,12 +1,10 @@
 #include "tune/tuner.hpp"
 
-#include <future>
 #include <iomanip>
 #include <set>
 
 #include "base/files.hpp"
 #include "base/numbers.hpp"
-#include "base/platform.hpp"
 #include "base/stopwatch.hpp"
 #include "base/text.hpp"
 #include "launch/trial.hpp"
@@ -36,7 +34,7 @@ class Bench {
     return 2e-9 * parts * parts * workload_.shape.multiply_adds() / seconds;
   }
 
-  /// Threads may build side by side. Throws Error.
+  /// Throws Error.
   [[nodiscard]] Launch build(const KernelSpec& spec) const {
     const Request request = request_for(product_);
     const std::optional<Choice> choice = choose_with(spec, request, kernels_->context().info());
@@ -131,44 +129,39 @@ class Tuner {
     std::set<std::string> tried{best.describe()};
     int failures = 0;
     do {
-      const std::vector<KernelSpec> batch = next_batch(best, tried);
-      if (batch.empty()) break;
-      std::vector<std::future<Launch>> builds;
-      for (const KernelSpec& spec : batch) builds.push_back(std::async(std::launch::async, [&] { return bench->build(spec); }));
-      for (const auto& build : builds) build.wait();  // compilers would disturb the timing
-      for (std::size_t i = 0; i < batch.size(); ++i) {
-        try {
-          const Launch launch = builds[i].get();
-          const double seconds = bench->seconds(launch);
-          note(batch[i], text(std::lround(bench->gigaflops(seconds)), " GFLOP/s"));
-          if (seconds * least_gain > best_seconds) continue;
-          bench->expect_right(launch);
-          best = batch[i];
-          best_seconds = seconds;
-        } catch (const Error& error) {
-          ++failures;
-          note(batch[i], error.what());
-          if (!device_is_lost(*bench, best)) continue;
+      const std::optional<KernelSpec> candidate = next_candidate(best, tried);
+      if (!candidate) break;
+      try {
+        const Launch launch = bench->build(*candidate);
+        const double seconds = bench->seconds(launch);
+        note(*candidate, text(std::lround(bench->gigaflops(seconds)), " GFLOP/s"));
+        if (seconds * least_gain > best_seconds) continue;
+        bench->expect_right(launch);
+        best = *candidate;
+        best_seconds = seconds;
+      } catch (const Error& error) {
+        ++failures;
+        note(*candidate, error.what());
+        if (device_is_lost(*bench, best)) {
           kernels_ = start_device(options_, KernelStorage::memory_only);
           bench = std::make_unique<Bench>(kernels_, table_, best);
-          break;
         }
-        save(best);
+        continue;
       }
+      save(best);
     } while (clock_.seconds() < deadline);
     out_ << text(std::fixed, std::setprecision(1), bench->gigaflops(start_seconds), " -> ", bench->gigaflops(best_seconds), " GFLOP/s (",
                  tried.size() - 1, " tried, ", failures, " failed)") << std::endl;
   }
 
   // Shuffled, so that short runs explore different moves.
-  std::vector<KernelSpec> next_batch(const KernelSpec& best, std::set<std::string>& tried) {
+  std::optional<KernelSpec> next_candidate(const KernelSpec& best, std::set<std::string>& tried) {
     std::vector<KernelSpec> neighbours = neighbours_of(best, device_);
     std::shuffle(neighbours.begin(), neighbours.end(), random_);
-    std::vector<KernelSpec> batch;
     for (const KernelSpec& spec : neighbours) {
-      if (batch.size() < usable_processors() && tried.insert(spec.describe()).second) batch.push_back(spec);
+      if (tried.insert(spec.describe()).second) return spec;
     }
-    return batch;
+    return std::nullopt;
   }
 
   // A kernel that faults can take its whole context with it.

@@ -50,6 +50,12 @@ struct View {
 
   [[nodiscard]] View transposed() const { return {storage, offset, cols, rows, col_stride, row_stride, conjugated}; }
 
+  /// The same elements of other storage.
+  template <class Other>
+  [[nodiscard]] View<Other> on(Other* other) const {
+    return {other, offset, rows, cols, row_stride, col_stride, conjugated};
+  }
+
   /// The indices from the lowest element to the highest.
   [[nodiscard]] Range extent() const {
     if (size() == 0) return {offset, 0};
