@@ -5,13 +5,12 @@
 #include <chrono>
 #include <thread>
 
-#include "base/knob.hpp"
 
 namespace eigen_cl::detail {
 namespace {
 
 // Several times what it costs to wake a thread.
-#define patience std::chrono::microseconds(knob("PATIENCE", 300))
+constexpr std::chrono::microseconds patience(300);
 
 }  // namespace
 
@@ -72,8 +71,7 @@ void Crew::serve() {
   // Each helper wakes two more, so that no thread pays for waking them all.
   wake_helper();
   wake_helper();
-  const auto wait = patience;
-  for (auto last_work = std::chrono::steady_clock::now(); std::chrono::steady_clock::now() - last_work < wait;) {
+  for (auto last_work = std::chrono::steady_clock::now(); std::chrono::steady_clock::now() - last_work < patience;) {
     if (help()) {
       last_work = std::chrono::steady_clock::now();
     } else {

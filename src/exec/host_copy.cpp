@@ -1,8 +1,5 @@
 #include "exec/host_copy.hpp"
 
-#include <cstring>
-
-#include "base/knob.hpp"
 #include "base/numbers.hpp"
 #include "base/platform.hpp"
 #include "base/scalar.hpp"
@@ -11,7 +8,7 @@
 namespace eigen_cl::detail {
 namespace {
 
-#define piece_bytes (knob("PIECE_KB", 128) * kib)
+constexpr Index piece_bytes = 128 * kib;
 constexpr Index smallest_prefault = 8 * mib;
 
 template <class Work>
@@ -25,14 +22,12 @@ std::unique_ptr<Crew::Job> start_in_pieces(Crew& crew, Index rows, Index cols, I
 }
 
 template <class Scalar>
-void pack(const View<const void>& from, Scalar* to, Index pitch, bool streaming) {
+void pack(const View<const void>& from, Scalar* to, Index pitch) {
   for (Index col = 0; col < from.cols; ++col) {
     const Scalar* const source = static_cast<const Scalar*>(from.storage) + from.index_of(0, col);
     Scalar* const target = to + col * pitch;
-    if (from.row_stride == 1 && streaming) {
+    if (from.row_stride == 1) {
       copy_streaming(target, source, as_size(from.rows) * sizeof(Scalar));
-    } else if (from.row_stride == 1) {
-      std::memcpy(static_cast<void*>(target), source, as_size(from.rows) * sizeof(Scalar));
     } else {
       for (Index row = 0; row < from.rows; ++row) target[row] = source[row * from.row_stride];
     }
@@ -49,7 +44,7 @@ void update_column(Scalar* c, Index stride, const SumOf<Scalar>* sums, Index row
 }
 
 template <class Scalar>
-void commit(const View<void>& c, SumOf<Scalar> beta, const SumOf<Scalar>* all_sums, Index pitch, bool streaming) {
+void commit(const View<void>& c, SumOf<Scalar> beta, const SumOf<Scalar>* all_sums, Index pitch) {
   using Sum = SumOf<Scalar>;
   for (Index col = 0; col < c.cols; ++col) {
     Scalar* const column = static_cast<Scalar*>(c.storage) + c.index_of(0, col);
@@ -60,8 +55,7 @@ void commit(const View<void>& c, SumOf<Scalar> beta, const SumOf<Scalar>* all_su
     } else if (beta != Sum(0)) {
       update([&](Sum sum, const Scalar& old) { return sum + beta * static_cast<Sum>(old); });
     } else if (std::is_same_v<Sum, Scalar> && c.row_stride == 1) {
-      if (streaming) copy_streaming(column, sums, as_size(c.rows) * sizeof(Sum));
-      else std::memcpy(static_cast<void*>(column), sums, as_size(c.rows) * sizeof(Sum));
+      copy_streaming(column, sums, as_size(c.rows) * sizeof(Sum));
     } else {
       update([](Sum sum, const Scalar& /*old*/) { return sum; });
     }
@@ -79,22 +73,20 @@ std::vector<Region> stretches(Index rows, Index cols, Index pitch, Index most_el
 }
 
 std::unique_ptr<Crew::Job> start_packing(Crew& crew, ScalarType scalar, const View<const void>& from, void* to, Index pitch) {
-  const bool streaming = knob("NT_UP", 0);
   return start_in_pieces(crew, from.rows, from.cols, info(scalar).bytes, [=](const Region& piece) {
     visit_scalar(scalar, [&](auto zero) {
       auto* const target = static_cast<decltype(zero)*>(to) + piece.rows.start + piece.cols.start * pitch;
-      pack(from.block(piece.rows, piece.cols), target, pitch, streaming);
+      pack(from.block(piece.rows, piece.cols), target, pitch);
     });
   });
 }
 
 std::unique_ptr<Crew::Job> start_committing(Crew& crew, const HostProduct& product, const void* sums, Index pitch) {
-  const bool streaming = knob("NT_DOWN", 1);
   return start_in_pieces(crew, product.c.rows, product.c.cols, sum_bytes(product.scalar), [=](const Region& piece) {
     visit_scalar(product.scalar, [&](auto zero) {
       using Sum = SumOf<decltype(zero)>;
       const Sum* const source = static_cast<const Sum*>(sums) + piece.rows.start + piece.cols.start * pitch;
-      commit<decltype(zero)>(product.c.block(piece.rows, piece.cols), from_complex<Sum>(product.beta), source, pitch, streaming);
+      commit<decltype(zero)>(product.c.block(piece.rows, piece.cols), from_complex<Sum>(product.beta), source, pitch);
     });
   });
 }

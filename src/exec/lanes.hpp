@@ -6,14 +6,15 @@
 #include <mutex>
 #include <vector>
 
-#include "base/knob.hpp"
 #include "base/numbers.hpp"
 #include "device/context.hpp"
 
 namespace eigen_cl::detail {
 
-/// Bytes of pinned memory for each direction.
-#define ring_bytes (knob("RING_MB", 16) * mib)
+// The device is slow to reach pinned memory that is still in a core's cache. Uploads bypass the caches; downloads
+// cannot, so their ring must be large enough to push itself out.
+constexpr Index upload_ring_bytes = 16 * mib;
+constexpr Index download_ring_bytes = 32 * mib;
 
 class Lane {
  public:
@@ -25,7 +26,7 @@ class Lane {
 
   /// Pins the memory on first use.
   std::byte* upload_ring();
-  std::byte* download_ring() { return upload_ring() + ring_bytes; }
+  std::byte* download_ring() { return upload_ring() + upload_ring_bytes; }
 
   void finish_quietly() const noexcept;
 

@@ -3,17 +3,16 @@
 #include <chrono>
 #include <thread>
 
-#include "base/knob.hpp"
 #include "exec/host_copy.hpp"
 
 namespace eigen_cl::detail {
 namespace {
 
 // Each transfer costs the driver several microseconds, and the first and the last overlap nothing.
-#define smallest_chunk (knob("CHUNK_MIN_KB", 1024) * kib)
-#define largest_chunk (knob("CHUNK_KB", 2048) * kib)
+constexpr Index smallest_chunk = mib;
+constexpr Index largest_chunk = 2 * mib;
 // With fewer helpers, the calling thread's share of the copying outweighs its slower response.
-#define helpers_to_only_coordinate knob("COORD", 4)
+constexpr unsigned helpers_to_only_coordinate = 4;
 constexpr std::chrono::milliseconds longest_spin(2);
 constexpr std::chrono::microseconds nap(50);
 
@@ -30,6 +29,13 @@ struct Chunk {
 
   [[nodiscard]] Index first_element() const { return region.rows.start + region.cols.start * pitch; }
   [[nodiscard]] Index elements() const { return (region.cols.size - 1) * pitch + region.rows.size; }
+};
+
+struct Ring {
+  std::byte* memory;
+  std::size_t slots, slot_bytes;
+
+  [[nodiscard]] std::byte* slot(std::size_t chunk) const { return memory + chunk % slots * slot_bytes; }
 };
 
 struct Stage {
@@ -50,9 +56,8 @@ class Pipeline {
         operand_bytes_(info(execution.product().scalar).bytes),
         result_bytes_(sum_bytes(execution.product().scalar)),
         chunk_bytes_(execution.plan().bytes() < 32 * mib ? smallest_chunk : largest_chunk),
-        ring_slots_(as_size(ring_bytes / chunk_bytes_)),
-        upload_ring_(lane.upload_ring()),
-        download_ring_(lane.download_ring()) {
+        upload_ring_{lane.upload_ring(), as_size(upload_ring_bytes / chunk_bytes_), as_size(chunk_bytes_)},
+        download_ring_{lane.download_ring(), as_size(download_ring_bytes / chunk_bytes_), as_size(chunk_bytes_)} {
     list_work();
   }
 
@@ -112,8 +117,6 @@ class Pipeline {
     }
   }
 
-  [[nodiscard]] std::byte* slot(std::byte* ring, std::size_t chunk) const { return ring + chunk % ring_slots_ * as_size(chunk_bytes_); }
-
   [[nodiscard]] HostProduct ending_in(const Chunk& download) const {
     const Step& step = execution_.steps()[download.step];
     const auto [rows, cols] = download.region;
@@ -123,15 +126,15 @@ class Pipeline {
   bool advance_uploads() {
     const std::size_t before = packing_ + sent_ + arrived_;
     while (arrived_ < sent_ && uploads_[arrived_].transfer.is_complete()) uploads_[arrived_++].transfer = {};
-    for (; packing_ < uploads_.size() && packing_ < arrived_ + ring_slots_; ++packing_) {
+    for (; packing_ < uploads_.size() && packing_ < arrived_ + upload_ring_.slots; ++packing_) {
       Chunk& chunk = uploads_[packing_];
-      chunk.copy = start_packing(crew_, execution_.product().scalar, chunk.lines, slot(upload_ring_, packing_), chunk.pitch);
+      chunk.copy = start_packing(crew_, execution_.product().scalar, chunk.lines, upload_ring_.slot(packing_), chunk.pitch);
     }
     for (; sent_ < packing_ && uploads_[sent_].copy->is_done() && computed_ >= uploads_[sent_].after_steps; ++sent_) {
       Chunk& chunk = uploads_[sent_];
       chunk.copy.reset();
       chunk.transfer = lane_.upload_queue().write(*chunk.buffer, chunk.first_element() * operand_bytes_,
-                                                  slot(upload_ring_, sent_), chunk.elements() * operand_bytes_);
+                                                  upload_ring_.slot(sent_), chunk.elements() * operand_bytes_);
       lane_.upload_queue().flush();
       progress_.bytes_uploaded += chunk.lines.size() * operand_bytes_;
     }
@@ -159,14 +162,14 @@ class Pipeline {
     for (; received_ < requested_ && downloads_[received_].transfer.is_complete(); ++received_) {
       Chunk& chunk = downloads_[received_];
       chunk.transfer = {};
-      chunk.copy = start_committing(crew_, ending_in(chunk), slot(download_ring_, received_), chunk.pitch);
+      chunk.copy = start_committing(crew_, ending_in(chunk), download_ring_.slot(received_), chunk.pitch);
       progress_.bytes_downloaded += chunk.region.rows.size * chunk.region.cols.size * result_bytes_;
     }
-    for (; requested_ < downloads_.size() && requested_ < committed_ + ring_slots_; ++requested_) {
+    for (; requested_ < downloads_.size() && requested_ < committed_ + download_ring_.slots; ++requested_) {
       Chunk& chunk = downloads_[requested_];
       if (computed_ < chunk.after_steps) break;
       chunk.transfer = lane_.download_queue().read(*chunk.buffer, chunk.first_element() * result_bytes_,
-                                                   slot(download_ring_, requested_), chunk.elements() * result_bytes_);
+                                                   download_ring_.slot(requested_), chunk.elements() * result_bytes_);
       lane_.download_queue().flush();
     }
     return requested_ + received_ + committed_ != before;
@@ -177,9 +180,7 @@ class Pipeline {
   Crew& crew_;
   Progress& progress_;
   Index operand_bytes_, result_bytes_, chunk_bytes_;
-  std::size_t ring_slots_;
-  std::byte* upload_ring_;
-  std::byte* download_ring_;
+  Ring upload_ring_, download_ring_;
 
   std::vector<Chunk> uploads_;
   std::size_t packing_ = 0, sent_ = 0, arrived_ = 0;

@@ -7,15 +7,14 @@
 #include "base/numbers.hpp"
 #include "base/scalar.hpp"
 #include "base/text.hpp"
-#include "base/knob.hpp"
 
 namespace eigen_cl::detail {
 namespace {
 
 constexpr Index streaming_slots = 3;  // one arriving, one in use, one to absorb delays
 // A step must move enough to be worth its launches; more steps than this gain no more overlap.
-#define smallest_step_bytes (knob("STEP_KB", 4096) * kib)
-#define usual_steps knob("STEPS", 8)
+constexpr Index smallest_step_bytes = 4 * mib;
+constexpr Index usual_steps = 8;
 constexpr Index largest_step_bytes = 256 * mib;
 constexpr Index smallest_side = 16;
 
