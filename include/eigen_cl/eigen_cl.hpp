@@ -2,6 +2,7 @@
 #pragma once
 
 #include <eigen_cl/error.hpp>
+#include <eigen_cl/explain.hpp>
 #include <eigen_cl/offload.hpp>
 #include <eigen_cl/options.hpp>
 #include <eigen_cl/runtime.hpp>

@@ -18,7 +18,7 @@ struct Stats {
 
 EIGEN_CL_EXPORT Stats stats();
 
-/// Starts the device now, not at the first large product. Returns whether products can run on one.
+/// Starts the device now, not when enough work has been seen to pay for that. Returns whether products can run on one.
 /// In Mode::device it throws Error instead of returning false.
 EIGEN_CL_EXPORT bool warm_up();
 

@@ -15,6 +15,7 @@
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
+#include <fstream>
 #include <memory>
 #include <thread>
 
@@ -54,6 +55,14 @@ unsigned usable_processors() {
   cpu_set_t processors;
   if (sched_getaffinity(0, sizeof processors, &processors) == 0) return static_cast<unsigned>(CPU_COUNT(&processors));
   return std::max(1U, std::thread::hardware_concurrency());
+}
+
+std::string processor_name() {
+  std::ifstream processors("/proc/cpuinfo");
+  for (std::string line; std::getline(processors, line) && !line.empty();) {
+    if (line.rfind("model name", 0) == 0 || line.rfind("CPU part", 0) == 0) return trimmed(line.substr(line.find(':') + 1));
+  }
+  return {};
 }
 
 std::filesystem::path user_cache_folder() {

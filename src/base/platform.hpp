@@ -15,6 +15,9 @@ std::optional<std::string> environment_variable(const char* name);
 /// The processors that this thread may run on.
 unsigned usable_processors();
 
+/// Empty where it cannot be told.
+std::string processor_name();
+
 /// Empty if the user has none.
 std::filesystem::path user_cache_folder();
 

@@ -29,6 +29,11 @@ std::string trimmed(std::string_view value);
 /// Trimmed and in lower case, for comparing what people type.
 std::string folded(std::string_view value);
 
+constexpr std::size_t digest_length = 16;
+
+/// A checksum in hexadecimal digits.
+std::string digest(std::string_view bytes);
+
 /// Writes "eigen_cl: <message>" to stderr as one line.
 void report(std::string_view message);
 

@@ -1,6 +1,7 @@
 #include "device/context.hpp"
 
 #include <cstdint>
+#include <utility>
 
 #include "base/numbers.hpp"
 #include "base/platform.hpp"

@@ -4,8 +4,6 @@
 
 #include <boost/algorithm/string/erase.hpp>
 #include <boost/algorithm/string/replace.hpp>
-#include <boost/crc.hpp>
-#include <iomanip>
 #include <optional>
 
 #include "base/files.hpp"
@@ -13,14 +11,6 @@
 
 namespace eigen_cl::detail {
 namespace {
-
-constexpr int digest_length = 16;
-
-std::string digest(std::string_view bytes) {
-  boost::crc_optimal<64, 0x42F0E1EBA9EA3693, ~0ULL, ~0ULL, true, true> crc;  // CRC-64/XZ
-  crc.process_bytes(bytes.data(), bytes.size());
-  return text(std::hex, std::setfill('0'), std::setw(digest_length), crc.checksum());
-}
 
 // NVIDIA's driver compiles for sm_90, which lacks wgmma, but its binaries are PTX and it loads PTX for sm_90a.
 std::string retargeted_to_sm_90a(std::string ptx) {

@@ -15,6 +15,9 @@ class Engine {
   Engine(const std::shared_ptr<KernelCache>& kernels, KernelTable table, const Options& options);
 
   [[nodiscard]] const DeviceInfo& device() const { return context_.info(); }
+  [[nodiscard]] const Context& context() const { return context_; }
+  [[nodiscard]] Launcher& launcher() { return launcher_; }
+  [[nodiscard]] MemoryBudget tile_budget() const { return detail::tile_budget(buffers_); }
 
   /// Runs a product with no empty side, and returns how, in words. Threads may call it side by side.
   /// Throws Error; `progress` then says what is left to do.

@@ -5,9 +5,6 @@
 namespace eigen_cl::detail {
 namespace {
 
-// Tiles may take three quarters of the memory; the kernels' workspace gets whatever they leave.
-MemoryBudget tile_budget(const BufferPool& pool) { return {pool.limit() / 4 * 3, pool.largest_buffer()}; }
-
 Request request_of(const HostProduct& product, const TilePlan& plan, Index alignment, const BufferPool& pool) {
   const Layout layout{!is_column_major(product.a), is_column_major(product.b), alignment};
   return {product.scalar, plan.tile, layout, true, pool.limit() - plan.bytes()};
@@ -21,6 +18,9 @@ std::vector<Index> buffer_sizes(const TilePlan& plan, const Launch& launch) {
 }
 
 }  // namespace
+
+// Tiles may take three quarters of the memory; the kernels' workspace gets whatever they leave.
+MemoryBudget tile_budget(const BufferPool& pool) { return {pool.limit() / 4 * 3, pool.largest_buffer()}; }
 
 Execution::Execution(const HostProduct& product, Overlap overlap, Index alignment, Launcher& launcher, BufferPool& pool)
     : product_(product),

@@ -19,6 +19,8 @@ struct Progress {
   Index bytes_downloaded = 0;
 };
 
+MemoryBudget tile_budget(const BufferPool& pool);
+
 /// A product with its tiles, kernels and device buffers.
 class Execution {
  public:

@@ -21,8 +21,15 @@ std::unique_ptr<Crew::Job> start_in_pieces(Crew& crew, Index rows, Index cols, I
   });
 }
 
+bool is_one_stretch(const View<const void>& view, Index pitch) {
+  return view.row_stride == 1 && view.rows == pitch && view.col_stride == pitch;
+}
+
 template <class Scalar>
 void pack(const View<const void>& from, Scalar* to, Index pitch) {
+  if (is_one_stretch(from, pitch)) {
+    return copy_streaming(to, static_cast<const Scalar*>(from.storage) + from.offset, as_size(from.size()) * sizeof(Scalar));
+  }
   for (Index col = 0; col < from.cols; ++col) {
     const Scalar* const source = static_cast<const Scalar*>(from.storage) + from.index_of(0, col);
     Scalar* const target = to + col * pitch;

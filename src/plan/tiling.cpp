@@ -17,6 +17,8 @@ constexpr Index smallest_step_bytes = 4 * mib;
 constexpr Index usual_steps = 8;
 constexpr Index largest_step_bytes = 256 * mib;
 constexpr Index smallest_side = 16;
+// Starting a line costs the host about as much as copying this many bytes.
+constexpr double line_start_bytes = 256;
 
 Index& side_of(Shape& shape, Side side) {
   if (side == Side::k) return shape.k;
@@ -65,17 +67,10 @@ class Planner {
     }
   }
 
-  /// Bytes moved. What stays on the device counts twice, because nothing overlaps its transfer.
-  [[nodiscard]] double cost(TilePlan plan) const {
-    const auto of = [&](const Matrix& matrix, Side unrelated) {
-      const bool stays = !matrix.has(plan.streamed);
-      const bool moves_once = stays || unrelated == Side::k;
-      const Index passes = moves_once ? 1 : ceil_div(side_of(plan.whole, unrelated), side_of(plan.tile, unrelated));
-      // Starting a line costs the host about as much as copying this many bytes.
-      const double slowdown = 1 + 256 / as_double(side_of(plan.tile, matrix.line_side) * matrix.element_bytes);
-      return as_double(matrix.bytes(whole_)) * (as_double(passes) * slowdown + (stays ? 1 : 0));
-    };
-    return of(a_, Side::n) + (plan.b_is_in_a() ? 0 : of(b_, Side::m)) + of(c_, Side::k);
+  /// What stays on the device counts twice, because nothing overlaps its transfer.
+  [[nodiscard]] double cost(const TilePlan& plan) const {
+    const Matrix& staying = !a_.has(plan.streamed) ? a_ : !c_.has(plan.streamed) ? c_ : b_;
+    return plan.traffic + (&staying == &b_ && plan.b_is_in_a() ? 0 : as_double(staying.bytes(whole_)));
   }
 
  private:
@@ -98,7 +93,18 @@ class Planner {
     plan.a = slots_of(a_);
     if (!is_gram_ || plan.tile.m < whole_.m) plan.b = slots_of(b_);
     plan.c = slots_of(c_);
+    plan.traffic = traffic_of(plan);
     return plan;
+  }
+
+  [[nodiscard]] double traffic_of(TilePlan plan) const {
+    const auto of = [&](const Matrix& matrix, Side unrelated) {
+      const bool moves_once = !matrix.has(plan.streamed) || unrelated == Side::k;
+      const Index passes = moves_once ? 1 : ceil_div(side_of(plan.whole, unrelated), side_of(plan.tile, unrelated));
+      const double slowdown = 1 + line_start_bytes / as_double(side_of(plan.tile, matrix.line_side) * matrix.element_bytes);
+      return as_double(matrix.bytes(whole_)) * as_double(passes) * slowdown;
+    };
+    return of(a_, Side::n) + (plan.b_is_in_a() ? 0 : of(b_, Side::m)) + of(c_, Side::k);
   }
 
   // Larger blocks of the matrix that stays mean fewer passes over the others, so panels are thinned first.

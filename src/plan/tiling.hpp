@@ -48,6 +48,7 @@ struct TilePlan {
   Shape tile;
   Side streamed = Side::n;  // the side that changes from step to step
   TileSlots a, b, c;        // C's tiles have the type of the sums; B has no slots if A's tile holds B's too
+  double traffic = 0;       // bytes moved, with a surcharge for short lines
 
   [[nodiscard]] bool b_is_in_a() const { return b.count == 0; }
   [[nodiscard]] Index bytes() const { return a.count * a.bytes + b.count * b.bytes + c.count * c.bytes; }

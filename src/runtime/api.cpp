@@ -4,7 +4,6 @@
 #include <eigen_cl/runtime.hpp>
 
 #include "base/platform.hpp"
-#include "base/stopwatch.hpp"
 #include "base/text.hpp"
 #include "runtime/lifetime.hpp"
 #include "runtime/session.hpp"
@@ -34,9 +33,7 @@ class Process {
     std::shared_ptr<Session> before;  // ends outside the lock
     const std::lock_guard lock(mutex_);
     before = session_;
-    session_ = std::shared_ptr<Session>(new Session(options, counters_, before.get()), [](Session* session) {
-      if (reason_opencl_is_gone() == nullptr) delete session;
-    });
+    session_ = make_session(options, before.get());
     smallest_considered = session_->smallest_considered();
   }
 
@@ -47,30 +44,35 @@ class Process {
     const ParsedOptions parsed = parse_options(environment_variable);
     for (const std::string& complaint : parsed.complaints) report(complaint);
     configure(parsed.options);
-    // A child must not inherit the lock from a thread that it does not have.
-    call_around_fork([] { instance().mutex_.lock(); }, [] { instance().mutex_.unlock(); }, [] { instance().mutex_.unlock(); });
+    // A child must not inherit locks from threads that it does not have.
+    call_around_fork([] { instance().mutex_.lock(); }, [] { instance().mutex_.unlock(); }, [] { instance().restart_in_child(); });
+  }
+
+  std::shared_ptr<Session> make_session(const Options& options, Session* before) {
+    return {new Session(options, counters_, before), [](Session* session) {
+              if (reason_opencl_is_gone() == nullptr) delete session;
+            }};
+  }
+
+  void restart_in_child() {
+    abandoned_.push_back(session_);
+    session_ = make_session(session_->options(), nullptr);
+    mutex_.unlock();
   }
 
   Counters counters_;
   std::mutex mutex_;
   std::shared_ptr<Session> session_;
+  std::vector<std::shared_ptr<Session>> abandoned_;
 };
 
 std::shared_ptr<Session> session() { return Process::instance().session(); }
 
 }  // namespace
 
-bool routes_to_device(ScalarType scalar, const Shape& shape) { return session()->refusal(scalar, shape) == nullptr; }
+void multiply(const Offer& offer, FunctionRef<> by_eigen, FunctionRef<UseProduct> lower) { session()->multiply(offer, by_eigen, lower); }
 
-void run_on_cpu(ScalarType scalar, const Shape& shape, void (*run)(void*), void* context) {
-  const std::shared_ptr<Session> current = session();
-  const char* const reason = current->refusal(scalar, shape);
-  const Stopwatch stopwatch;
-  run(context);
-  current->log(false, scalar, shape, reason != nullptr ? reason : "the options changed meanwhile", stopwatch.seconds());
-}
-
-void run_on_device(const HostProduct& product, CpuMultiply recover) { session()->run(product, recover); }
+std::string explain_route(const Offer& offer) { return session()->explain(offer); }
 
 }  // namespace detail
 
@@ -86,11 +88,11 @@ Stats stats() {
   return {counters.device_products, counters.device_failures, counters.bytes_uploaded, counters.bytes_downloaded};
 }
 
-bool warm_up() { return detail::session()->engine() != nullptr; }
+bool warm_up() { return detail::session()->warm_up() != nullptr; }
 
 std::string device_name() {
   const std::shared_ptr<detail::Session> session = detail::session();
-  const detail::Engine* const engine = session->engine();
+  const detail::Engine* const engine = session->warm_up();
   return engine != nullptr ? engine->device().name : std::string();
 }
 

@@ -5,17 +5,12 @@
 #include <eigen_cl/detail/backend.hpp>
 #include <eigen_cl/detail/lowering.hpp>
 #include <eigen_cl/detail/marked.hpp>
-#include <eigen_cl/detail/recovery.hpp>
+#include <eigen_cl/detail/offer.hpp>
 
 #include <Eigen/Core>
 #include <type_traits>
 
 namespace eigen_cl::detail {
-
-template <class Lhs, class Rhs>
-Shape shape_of(const Lhs& lhs, const Rhs& rhs) {
-  return {lhs.rows(), rhs.cols(), lhs.cols()};
-}
 
 template <class Lhs, class Rhs, int Kind>
 class MarkedEvaluation {
@@ -61,15 +56,12 @@ class MarkedEvaluation {
   template <class ByEigen>
   static EIGEN_DONT_INLINE void consider(const View<void>& c, const Lhs& a, const Rhs& b, Scalar alpha, double beta,
                                          ByEigen by_eigen) {
-    constexpr ScalarType scalar = ScalarTraits<Scalar>::type;
-    if (!routes_to_device(scalar, shape_of(a, b))) {
-      const auto call = [](void* context) { (*static_cast<ByEigen*>(context))(); };
-      return run_on_cpu(scalar, shape_of(a, b), call, &by_eigen);
-    }
-    with_view(a, [&](const View<const void>& a_view, const Scalar& a_scale) {
-      with_view(b, [&](const View<const void>& b_view, const Scalar& b_scale) {
-        const Scalar scale = alpha * a_scale * b_scale;
-        run_on_device({scalar, to_complex(scale), a_view, b_view, beta, c}, multiply_on_cpu<Scalar>);
+    detail::multiply(offer_of<Scalar>(shape_of(a, b)), by_eigen, [&](UseProduct use) {
+      with_view(a, [&](const View<const void>& a_view, const Scalar& a_scale) {
+        with_view(b, [&](const View<const void>& b_view, const Scalar& b_scale) {
+          const Scalar scale = alpha * a_scale * b_scale;
+          use({ScalarTraits<Scalar>::type, to_complex(scale), a_view, b_view, beta, c});
+        });
       });
     });
   }
@@ -80,9 +72,7 @@ template <class Destination, class Source, class Functor, class Lhs, class Rhs>
 void assign_unless_aliased(Destination& destination, const Source& source, const Functor& functor,
                            const MarkedProduct<Lhs, Rhs>& product) {
   if constexpr (is_in_memory<Destination>) {
-    const Shape shape = shape_of(product.lhs(), product.rhs());
-    if (is_considered(shape) && !may_read(source, addresses_of(destination)) &&
-        routes_to_device(ScalarTraits<typename Lhs::Scalar>::type, shape)) {
+    if (is_considered(shape_of(product.lhs(), product.rhs())) && !may_read(source, addresses_of(destination))) {
       return Eigen::internal::call_assignment_no_alias(destination, source, functor);
     }
   }

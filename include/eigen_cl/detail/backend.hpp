@@ -2,9 +2,11 @@
 #pragma once
 
 #include <eigen_cl/detail/export.hpp>
+#include <eigen_cl/detail/function_ref.hpp>
 #include <eigen_cl/detail/product.hpp>
 
 #include <atomic>
+#include <string>
 
 namespace eigen_cl::detail {
 
@@ -16,16 +18,33 @@ inline bool is_considered(const Shape& shape) {
   return shape.multiply_adds() >= smallest_considered.load(std::memory_order_relaxed);
 }
 
-/// Decides where a product runs, before its operands are evaluated. May start the device.
-EIGEN_CL_EXPORT bool routes_to_device(ScalarType scalar, const Shape& shape);
+/// What the speed of the caller's Eigen depends on, for one scalar type.
+struct CpuBuild {
+  int lanes = 1;  // elements in a vector register
+  int threads = 1;
+  bool has_fma = false;
+  bool uses_blas = false;
+  bool is_optimised = true;
+};
 
-/// Lets the caller run a refused product, and writes its line in the log.
-EIGEN_CL_EXPORT void run_on_cpu(ScalarType scalar, const Shape& shape, void (*run)(void* context), void* context);
+/// A product whose operands have not been evaluated, and the caller's own Eigen to compare the device with.
+struct Offer {
+  ScalarType scalar = ScalarType::float32;
+  Shape shape;
+  CpuBuild build;
+  /// c = a · b for column-major arrays without gaps, as Eigen does it. The library times this.
+  void (*multiply_arrays)(const Shape& shape, const void* a, const void* b, void* c) = nullptr;
+  /// Finishes a part that a failed device has left.
+  void (*recover)(const HostProduct& part) = nullptr;
+};
 
-/// Multiplies on the CPU, with the caller's own Eigen and compiler flags.
-using CpuMultiply = void (*)(const HostProduct&);
+using UseProduct = FunctionRef<const HostProduct&>;
 
-/// Completes a product that routes_to_device() accepted. If the device fails, `recover` gets the parts that are left.
-EIGEN_CL_EXPORT void run_on_device(const HostProduct& product, CpuMultiply recover);
+/// Completes a product by calling one of the two: `by_eigen`, or `lower`, which evaluates the operands and hands the
+/// product on. May start the device.
+EIGEN_CL_EXPORT void multiply(const Offer& offer, FunctionRef<> by_eigen, FunctionRef<UseProduct> lower);
+
+/// One line on where multiply() would run the product now, and why.
+EIGEN_CL_EXPORT std::string explain_route(const Offer& offer);
 
 }  // namespace eigen_cl::detail

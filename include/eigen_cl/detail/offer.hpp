@@ -1,0 +1,50 @@
+// Describes the caller's own Eigen to the library. All of this is compiled with the caller's flags.
+#pragma once
+
+#include <eigen_cl/detail/backend.hpp>
+#include <eigen_cl/detail/recovery.hpp>
+#include <eigen_cl/detail/scalars.hpp>
+
+#include <Eigen/Core>
+
+namespace eigen_cl::detail {
+
+template <class Lhs, class Rhs>
+Shape shape_of(const Lhs& lhs, const Rhs& rhs) {
+  return {lhs.rows(), rhs.cols(), lhs.cols()};
+}
+
+template <class Scalar>
+CpuBuild cpu_build() {
+  CpuBuild build;
+  build.lanes = Eigen::internal::packet_traits<Scalar>::size;
+  build.threads = Eigen::nbThreads();
+#ifdef EIGEN_HAS_OPENMP
+  if (omp_get_num_threads() > 1) build.threads = 1;  // Eigen does not nest parallel regions
+#endif
+#ifdef EIGEN_HAS_SINGLE_INSTRUCTION_MADD
+  build.has_fma = true;
+#endif
+#ifdef EIGEN_USE_BLAS
+  build.uses_blas = std::is_same_v<SumOf<Scalar>, Scalar>;
+#endif
+#if defined(__GNUC__) && !defined(__OPTIMIZE__)
+  build.is_optimised = false;
+#endif
+  return build;
+}
+
+template <class Scalar>
+void multiply_arrays(const Shape& shape, const void* a, const void* b, void* c) {
+  using Matrix = Eigen::Matrix<Scalar, Eigen::Dynamic, Eigen::Dynamic>;
+  Eigen::Map<Matrix>(static_cast<Scalar*>(c), shape.m, shape.n).noalias() =
+      Eigen::Map<const Matrix>(static_cast<const Scalar*>(a), shape.m, shape.k) *
+      Eigen::Map<const Matrix>(static_cast<const Scalar*>(b), shape.k, shape.n);
+}
+
+template <class Scalar>
+Offer offer_of(const Shape& shape) {
+  return {ScalarTraits<Scalar>::type, shape, cpu_build<Scalar>(), multiply_arrays<Scalar>, multiply_on_cpu<Scalar>};
+}
+
+}  // namespace eigen_cl::detail

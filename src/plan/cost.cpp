@@ -1,0 +1,71 @@
+#include "plan/cost.hpp"
+
+#include "base/scalar.hpp"
+
+namespace eigen_cl::detail {
+namespace {
+
+constexpr double typical_cycles_per_second = 2.5e9;
+constexpr double typical_bytes_per_second = 15e9;
+constexpr double unoptimised_slowdown = 30;
+// Eigen gives each thread at least this many columns of C.
+constexpr Index columns_per_thread = 4;
+// Kernels spend as long on a part of a tile as on a whole one.
+constexpr Index shortest_tile_side = 16;
+
+double threads_of(const CpuBuild& build, unsigned processors) {
+  return build.uses_blas ? processors : std::clamp<double>(build.threads, 1, processors);
+}
+
+}  // namespace
+
+Curve Curve::straight(double delay_seconds, double bytes_per_second) {
+  Curve curve;
+  for (std::size_t i = 0; i < bytes.size(); ++i) curve.seconds[i] = delay_seconds + as_double(bytes[i]) / bytes_per_second;
+  return curve;
+}
+
+double Curve::seconds_for(double amount) const {
+  if (amount <= as_double(bytes.front())) return seconds.front();
+  for (std::size_t i = 1; i < bytes.size(); ++i) {
+    const double share = (amount - as_double(bytes[i - 1])) / as_double(bytes[i] - bytes[i - 1]);
+    if (share <= 1) return seconds[i - 1] + share * (seconds[i] - seconds[i - 1]);
+  }
+  return seconds.back() * amount / as_double(bytes.back());
+}
+
+CpuRates typical_rates(ScalarType scalar, const CpuBuild& build, unsigned processors) {
+  const ScalarInfo& type = info(scalar);
+  double lanes = build.lanes * (build.has_fma ? 2.0 : 1.0);
+  if (build.uses_blas) lanes = 128 / as_double(type.bytes);
+  if (is_narrow(scalar)) lanes /= 8;  // Eigen converts to float and back for each operation
+  const double slowdown = build.is_optimised || build.uses_blas ? 1 : unoptimised_slowdown;
+  const double per_thread = lanes / type.parts * typical_cycles_per_second / slowdown;
+  return {per_thread * threads_of(build, processors),
+          Curve::straight(0, std::min(typical_bytes_per_second, per_thread * as_double(type.bytes)))};
+}
+
+DeviceRates hopeful_rates() { return {1e13, Curve::straight(30e-6, 40e9), {gib, gib}}; }
+
+// Where it errs, it errs low: a product that stays on the CPU is never slower than Eigen.
+double cpu_seconds(const Offer& offer, const CpuRates& rates, unsigned processors) {
+  const auto [m, n, k] = offer.shape;
+  const double bytes = as_double(info(offer.scalar).bytes) * (as_double(m) * as_double(k) + as_double(k + m) * as_double(n));
+  if (m == 1 || n == 1) return rates.reading.seconds_for(bytes);
+  const double threads = threads_of(offer.build, processors);
+  // Which side the threads share depends on C's layout, so the longer one is assumed.
+  const double busy = std::clamp(as_double(std::max(m, n) / columns_per_thread), 1.0, threads);
+  return offer.shape.multiply_adds() / rates.multiply_adds_per_second * threads / busy + rates.reading.seconds_for(bytes / busy);
+}
+
+// Where it errs, it errs high: it counts nothing for the overlap of transfers and kernels.
+double device_seconds(ScalarType scalar, const Shape& shape, const DeviceRates& rates) {
+  const auto [m, n, k] = shape;
+  const HostProduct product{scalar, 1, {nullptr, 0, m, k, 1, m}, {nullptr, m * k, k, n, 1, k}, 0, {nullptr, 0, m, n, 1, m}};
+  const TilePlan plan = plan_tiles(normalised(product), rates.budget, Overlap::transfers_with_kernels);
+  const Shape padded{round_up(m, shortest_tile_side), round_up(n, shortest_tile_side), round_up(k, shortest_tile_side)};
+  const double kernels = m == 1 || n == 1 ? 0 : padded.multiply_adds() / rates.multiply_adds_per_second;
+  return rates.round_trip.seconds_for(plan.traffic) + kernels;
+}
+
+}  // namespace eigen_cl::detail

@@ -1,0 +1,43 @@
+// How long a product from host memory takes on each side. Pure functions of measured rates.
+#pragma once
+
+#include <eigen_cl/detail/backend.hpp>
+
+#include <array>
+
+#include "base/numbers.hpp"
+#include "plan/tiling.hpp"
+
+namespace eigen_cl::detail {
+
+/// The time to move an amount of data. Caches and fixed delays keep it from being proportional.
+struct Curve {
+  static constexpr std::array<Index, 5> bytes{64 * kib, 512 * kib, 4 * mib, 32 * mib, 256 * mib};
+  std::array<double, bytes.size()> seconds{};
+
+  static Curve straight(double delay_seconds, double bytes_per_second);
+  [[nodiscard]] double seconds_for(double amount) const;
+};
+
+/// For one scalar type and build.
+struct CpuRates {
+  double multiply_adds_per_second = 0;  // of a large product on all its threads
+  Curve reading;                        // the matrix of a GEMV
+};
+
+struct DeviceRates {
+  double multiply_adds_per_second = 0;  // for one scalar type, with no transfers
+  Curve round_trip;                     // of a product that is all transfer
+  MemoryBudget budget;
+};
+
+/// Typical of such a build, for use until it has been measured.
+CpuRates typical_rates(ScalarType scalar, const CpuBuild& build, unsigned processors);
+
+/// Those of a very fast device, so that no product is refused before a slower one has been measured.
+DeviceRates hopeful_rates();
+
+double cpu_seconds(const Offer& offer, const CpuRates& rates, unsigned processors);
+double device_seconds(ScalarType scalar, const Shape& shape, const DeviceRates& rates);
+
+}  // namespace eigen_cl::detail
