@@ -44,7 +44,8 @@ int run_demo() {
   std::cout.precision(4);
   std::cout << "C = A * B, float, " << n << " x " << n << '\n'
             << "  Eigen:    " << eigen_time << " ms on " << Eigen::nbThreads() << " threads\n"
-            << "  eigen_cl: " << offload_time << " ms, " << eigen_cl::stats().device_products << " products on the device\n"
+            << "  eigen_cl: " << offload_time << " ms, " << eigen_cl::stats().device_products
+            << " products on the device\n"
             << "The results " << (is_right ? "agree" : "DIFFER") << ": relative difference " << difference << '\n';
   return is_right ? 0 : 1;
 }

@@ -31,7 +31,8 @@ auto visit_children(const Node& node, const Visit& visit, Rank<2> /*rank*/) -> d
   visit(node.conditionMatrix(), node.thenMatrix(), node.elseMatrix());
 }
 template <class Node, class Visit>
-auto visit_children(const Node& node, const Visit& visit, Rank<1> /*rank*/) -> decltype(visit(node.nestedExpression())) {
+auto visit_children(const Node& node, const Visit& visit, Rank<1> /*rank*/)
+    -> decltype(visit(node.nestedExpression())) {
   visit(node.nestedExpression());
 }
 template <class Node, class Visit>
@@ -52,7 +53,8 @@ void explain_node(const Eigen::Product<Lhs, Rhs, Option>& node, std::string& lin
 template <class Node>
 void explain_tree(const Node& node, std::string& lines) {
   if constexpr (!std::is_same_v<Rewritten<Node>, Node>) {
-    visit_children(node, [&](const auto&... children) -> void { (explain_tree(children, lines), ...); }, Rank<5>());
+    visit_children(
+        node, [&](const auto&... children) -> void { (explain_tree(children, lines), ...); }, Rank<5>());
     explain_node(node, lines);
   }
 }
@@ -65,7 +67,8 @@ template <class Expression>
 std::string explain(const Eigen::EigenBase<Expression>& expression) {
   std::string lines;
   detail::explain_tree(expression.derived(), lines);
-  return lines.empty() ? "cpu (no dense product of dynamic size and a supported scalar type is left to offload)\n" : lines;
+  return lines.empty() ? "cpu (no dense product of dynamic size and a supported scalar type is left to offload)\n"
+                       : lines;
 }
 
 }  // namespace eigen_cl

@@ -60,7 +60,8 @@ unsigned usable_processors() {
 std::string processor_name() {
   std::ifstream processors("/proc/cpuinfo");
   for (std::string line; std::getline(processors, line) && !line.empty();) {
-    if (line.rfind("model name", 0) == 0 || line.rfind("CPU part", 0) == 0) return trimmed(line.substr(line.find(':') + 1));
+    if (line.rfind("model name", 0) == 0 || line.rfind("CPU part", 0) == 0)
+      return trimmed(line.substr(line.find(':') + 1));
   }
   return {};
 }
@@ -111,6 +112,8 @@ void keeping_signal_handlers(const std::function<void()>& start_driver) {
   start_driver();
 }
 
-void call_around_fork(void (*before)(), void (*in_parent)(), void (*in_child)()) { pthread_atfork(before, in_parent, in_child); }
+void call_around_fork(void (*before)(), void (*in_parent)(), void (*in_child)()) {
+  pthread_atfork(before, in_parent, in_child);
+}
 
 }  // namespace eigen_cl::detail

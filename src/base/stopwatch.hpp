@@ -8,7 +8,9 @@ namespace eigen_cl::detail {
 
 class Stopwatch {
  public:
-  [[nodiscard]] double seconds() const { return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count(); }
+  [[nodiscard]] double seconds() const {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+  }
 
  private:
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
@@ -23,7 +25,8 @@ inline double median(std::vector<double> values) {
 template <class Work>
 double median_seconds(const Work& work, double budget_seconds, std::size_t least_runs, std::size_t most_runs) {
   std::vector<double> times;
-  for (const Stopwatch all; times.size() < least_runs || (times.size() < most_runs && all.seconds() < budget_seconds);) {
+  for (const Stopwatch all;
+       times.size() < least_runs || (times.size() < most_runs && all.seconds() < budget_seconds);) {
     const Stopwatch one;
     work();
     times.push_back(one.seconds());

@@ -40,7 +40,9 @@ Formula scaled(double factor) {
 }
 
 Formula permutation(Index stride) {
-  return [=](Index line, Index depth, Value /*random*/) { return Value(line * stride % special_shape.k == depth ? 1 : 0); };
+  return [=](Index line, Index depth, Value /*random*/) {
+    return Value(line * stride % special_shape.k == depth ? 1 : 0);
+  };
 }
 
 Formula integers(double largest) {
@@ -56,13 +58,16 @@ void add_statistical_cases(std::vector<AccuracyCase>& cases, ScalarType scalar, 
     return Value(std::abs(random.real()), std::abs(random.imag())) / 4.0;  // a million terms must fit in a half
   };
   const auto wide = [=](Index salt) -> Formula {
-    return [=](Index line, Index at, Value random) { return random * std::exp2(std::round(exponents * hashed(line + salt, at))); };
+    return [=](Index line, Index at, Value random) {
+      return random * std::exp2(std::round(exponents * hashed(line + salt, at)));
+    };
   };
   // The second half of each sum takes back all but a hundredth of the first.
   const auto mirrored = [=](Index salt, double second_sign) -> Formula {
     return [=](Index line, Index at, Value random) {
       const Index first = at % ceil_div(depth, 2);
-      return (at == first ? 1 : second_sign) * Value(hashed(line + salt, first), hashed(first, line + salt)) + random / 100.0;
+      return (at == first ? 1 : second_sign) * Value(hashed(line + salt, first), hashed(first, line + salt)) +
+             random / 100.0;
     };
   };
   const auto add = [&](const char* name, const Formula& a, const Formula& b) {
@@ -101,7 +106,8 @@ void add_special_cases(std::vector<AccuracyCase>& cases, ScalarType scalar) {
   add("subnormal results", Demand::rounding_only, scaled(root), scaled(root));
 }
 
-HostArray filled(ScalarType scalar, Index lines, Index depths, bool depth_major, const Formula& formula, std::uint64_t seed) {
+HostArray filled(ScalarType scalar, Index lines, Index depths, bool depth_major, const Formula& formula,
+                 std::uint64_t seed) {
   HostArray array(scalar, lines * depths);
   RandomNumbers random(seed);
   for (Index index = 0; index < lines * depths; ++index) {
@@ -127,7 +133,9 @@ bool meets(Demand demand, const ProductErrors& errors) {
   return computed.mean <= fma_loop.mean * (1 + 4 * noise) && computed.worst <= fma_loop.worst * (2 + 4 * noise);
 }
 
-HostArray AccuracyCase::make_a(ScalarType scalar, bool depth_major) const { return filled(scalar, shape.m, shape.k, depth_major, a, 1); }
+HostArray AccuracyCase::make_a(ScalarType scalar, bool depth_major) const {
+  return filled(scalar, shape.m, shape.k, depth_major, a, 1);
+}
 
 HostArray AccuracyCase::make_b(ScalarType scalar) const { return filled(scalar, shape.n, shape.k, true, b, 2); }
 

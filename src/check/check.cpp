@@ -56,7 +56,8 @@ class ScalarCheck {
     }
   }
 
-  void run_choice(const AccuracyCase& test, Trial& trial, const DeviceProduct& product, const Reference& reference, const Choice& choice) {
+  void run_choice(const AccuracyCase& test, Trial& trial, const DeviceProduct& product, const Reference& reference,
+                  const Choice& choice) {
     bool passed = false;
     std::string detail;
     try {
@@ -74,8 +75,9 @@ class ScalarCheck {
     }
     ++(passed ? findings_.counts.passed : findings_.counts.failed);
     if (passed && !settings_.verbose) return;
-    findings_.lines += text(passed ? "  ok    " : "  FAIL  ", info(scalar_).name, ' ', name_of(choice.spec.kernel_class),
-                            choice.slices(choice.piece.k) > 1 ? " split-k, " : ", ", test.name, ": ", detail, '\n');
+    findings_.lines +=
+        text(passed ? "  ok    " : "  FAIL  ", info(scalar_).name, ' ', name_of(choice.spec.kernel_class),
+             choice.slices(choice.piece.k) > 1 ? " split-k, " : ", ", test.name, ": ", detail, '\n');
   }
 
   KernelCache& kernels_;
@@ -87,10 +89,12 @@ class ScalarCheck {
 
 }  // namespace
 
-CheckCounts check_accuracy(KernelCache& kernels, const KernelTable& table, const CheckSettings& settings, std::ostream& out) {
+CheckCounts check_accuracy(KernelCache& kernels, const KernelTable& table, const CheckSettings& settings,
+                           std::ostream& out) {
   std::vector<std::future<Findings>> checks;  // side by side, because the CPU's reference takes most of the time
   for (const ScalarType scalar : settings.scalars) {
-    checks.push_back(std::async(std::launch::async, [&, scalar] { return ScalarCheck(kernels, table, settings, scalar).run(); }));
+    checks.push_back(
+        std::async(std::launch::async, [&, scalar] { return ScalarCheck(kernels, table, settings, scalar).run(); }));
   }
   CheckCounts total;
   for (std::size_t i = 0; i < checks.size(); ++i) {

@@ -20,6 +20,7 @@ struct CheckCounts {
   int failed = 0;
 };
 
-CheckCounts check_accuracy(KernelCache& kernels, const KernelTable& table, const CheckSettings& settings, std::ostream& out);
+CheckCounts check_accuracy(KernelCache& kernels, const KernelTable& table, const CheckSettings& settings,
+                           std::ostream& out);
 
 }  // namespace eigen_cl::detail

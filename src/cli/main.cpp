@@ -53,7 +53,9 @@ int run(int argc, char** argv) {
   }
   tuner->add_option("--class", class_names, "Only these shape classes, such as large,gemv")->delimiter(',');
   tuner->add_option("--seconds", tuning.seconds, "Time budget")->capture_default_str()->check(CLI::Range(1.0, 1e6));
-  check->add_option("--depth", checking.deepest, "Longest sum to try")->capture_default_str()->check(CLI::Range(1, 1000000));
+  check->add_option("--depth", checking.deepest, "Longest sum to try")
+      ->capture_default_str()
+      ->check(CLI::Range(1, 1000000));
   CLI11_PARSE(app, argc, argv);
 
   auto [options, complaints] = parse_options(environment_variable);
@@ -63,7 +65,9 @@ int run(int argc, char** argv) {
   options.mode = Mode::device;  // whoever asks wants it, even on a CPU-type device
   const auto scalars = selected(all_scalars, &ScalarInfo::type, scalar_names, "scalar type");
   if (*check) return run_check(options, {scalars, checking.deepest, verbose}) ? 0 : 1;
-  tune(options, {scalars, selected(all_classes, &NamedClass::kernel_class, class_names, "class"), tuning.seconds, verbose}, std::cout);
+  tune(options,
+       {scalars, selected(all_classes, &NamedClass::kernel_class, class_names, "class"), tuning.seconds, verbose},
+       std::cout);
   return 0;
 }
 

@@ -22,8 +22,8 @@ Handle handle(Object object) {
 }
 
 Buffer make_buffer(const compute::context& context, Index bytes, cl_mem_flags flags, void* memory) {
-  auto buffer =
-      handle<Buffer>(checked("clCreateBuffer", [&] { return compute::buffer(context, as_size(bytes), flags, memory); }));
+  auto buffer = handle<Buffer>(
+      checked("clCreateBuffer", [&] { return compute::buffer(context, as_size(bytes), flags, memory); }));
   buffer.bytes = bytes;
   buffer.alignment = buffer_alignment;
   while (reinterpret_cast<std::uintptr_t>(memory) % as_size(buffer.alignment) != 0) buffer.alignment /= 2;
@@ -80,11 +80,13 @@ Event Queue::read(const Buffer& from, Index offset, void* to, Index bytes) const
 }
 
 void Queue::write_and_wait(const Buffer& to, const void* from, Index bytes) const {
-  checked("clEnqueueWriteBuffer", [&] { native->queue.enqueue_write_buffer(to.native->buffer, 0, as_size(bytes), from); });
+  checked("clEnqueueWriteBuffer",
+          [&] { native->queue.enqueue_write_buffer(to.native->buffer, 0, as_size(bytes), from); });
 }
 
 void Queue::read_and_wait(const Buffer& from, void* to, Index bytes) const {
-  checked("clEnqueueReadBuffer", [&] { native->queue.enqueue_read_buffer(from.native->buffer, 0, as_size(bytes), to); });
+  checked("clEnqueueReadBuffer",
+          [&] { native->queue.enqueue_read_buffer(from.native->buffer, 0, as_size(bytes), to); });
 }
 
 void Queue::launch(const Kernel& kernel, Index groups, Index group_size,
@@ -143,9 +145,8 @@ Context::Context(const FoundDevice& device) : info_(device.info), native_(std::m
 }
 
 Queue Context::make_queue() const {
-  return handle<Queue>(checked("clCreateCommandQueue", [&] {
-    return compute::command_queue(native_->context, native_->context.get_device());
-  }));
+  return handle<Queue>(checked(
+      "clCreateCommandQueue", [&] { return compute::command_queue(native_->context, native_->context.get_device()); }));
 }
 
 Buffer Context::allocate(Index bytes, Placement placement) const {

@@ -62,7 +62,8 @@ struct Queue {
   Event read(const Buffer& from, Index offset, void* to, Index bytes) const;
   void write_and_wait(const Buffer& to, const void* from, Index bytes) const;
   void read_and_wait(const Buffer& from, void* to, Index bytes) const;
-  void launch(const Kernel& kernel, Index groups, Index group_size, std::initializer_list<KernelArgument> arguments) const;
+  void launch(const Kernel& kernel, Index groups, Index group_size,
+              std::initializer_list<KernelArgument> arguments) const;
   /// Completes when all earlier commands have.
   [[nodiscard]] Event marker() const;
   /// Waits. The memory is unmapped when the pointer is dropped.

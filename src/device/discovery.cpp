@@ -74,13 +74,13 @@ void add_devices(const compute::platform& platform, Discovery& discovery) {
   try {
     name = checked("clGetPlatformInfo", [&] { return text('"', tidy(platform.name()), '"'); });
     const auto devices = checked("clGetDeviceIDs", [&] { return platform.devices(); });
-    if (devices.empty()) discovery.problems.push_back(text("the platform ", name, " has no device"));
+    if (devices.empty()) discovery.empty_platforms.push_back(name);
     for (const compute::device& device : devices) {
       discovery.devices.push_back({checked("clGetDeviceInfo", [&] { return describe(platform, device); }),
                                    std::make_shared<FoundDevice::Native>(FoundDevice::Native{device})});
     }
   } catch (const Error& error) {
-    discovery.problems.push_back(text("on the platform ", name, ", ", error.what()));
+    discovery.failures.push_back(text("on the platform ", name, ", ", error.what()));
   }
 }
 
@@ -100,7 +100,7 @@ Discovery discover_devices() {
         add_devices(platform, discovery);
       }
     } catch (const Error& error) {
-      discovery.problems.emplace_back(error.what());
+      discovery.failures.emplace_back(error.what());
     }
   });
   return discovery;

@@ -17,7 +17,8 @@ struct FoundDevice {
 
 struct Discovery {
   std::vector<FoundDevice> devices;
-  std::vector<std::string> problems;  // platforms that failed or are empty
+  std::vector<std::string> empty_platforms;
+  std::vector<std::string> failures;
 
   [[nodiscard]] std::vector<DeviceInfo> infos() const;
 };

@@ -5,7 +5,6 @@
 #include <chrono>
 #include <thread>
 
-
 namespace eigen_cl::detail {
 namespace {
 

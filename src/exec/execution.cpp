@@ -50,10 +50,15 @@ const Buffer& Execution::c_buffer(const Step& step) const {
 
 Index Execution::c_pitch(const Step& step) const { return tile_pitch(step.rows.size, sum_bytes(product_.scalar)); }
 
-void Execution::enqueue(const Queue& queue, const Step& step, const View<const Buffer>& a, const View<const Buffer>& b) const {
+void Execution::enqueue(const Queue& queue, const Step& step, const View<const Buffer>& a,
+                        const View<const Buffer>& b) const {
   Buffer c = c_buffer(step);
   // The host applies beta as it commits the tile, so C is never uploaded.
-  DeviceProduct tile{product_.scalar, product_.alpha, a, b, step.depth.start == 0 ? 0 : 1,
+  DeviceProduct tile{product_.scalar,
+                     product_.alpha,
+                     a,
+                     b,
+                     step.depth.start == 0 ? 0 : 1,
                      {&c, 0, step.rows.size, step.cols.size, 1, c_pitch(step)}};
   if (plan_.b_is_in_a()) {
     tile.b = a.transposed().block({0, step.depth.size}, step.cols);

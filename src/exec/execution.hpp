@@ -48,7 +48,9 @@ class Execution {
   [[nodiscard]] Index c_pitch(const Step& step) const;
 
   /// All of the product that ends in these elements of C.
-  [[nodiscard]] HostProduct ending_in(Range rows, Range cols) const { return product_.part(rows, cols, {0, product_.a.cols}); }
+  [[nodiscard]] HostProduct ending_in(Range rows, Range cols) const {
+    return product_.part(rows, cols, {0, product_.a.cols});
+  }
 
   /// The tiles of C that this step and later ones finish.
   [[nodiscard]] std::vector<HostProduct> remaining_from(std::size_t step) const;

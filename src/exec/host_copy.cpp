@@ -28,7 +28,8 @@ bool is_one_stretch(const View<const void>& view, Index pitch) {
 template <class Scalar>
 void pack(const View<const void>& from, Scalar* to, Index pitch) {
   if (is_one_stretch(from, pitch)) {
-    return copy_streaming(to, static_cast<const Scalar*>(from.storage) + from.offset, as_size(from.size()) * sizeof(Scalar));
+    return copy_streaming(to, static_cast<const Scalar*>(from.storage) + from.offset,
+                          as_size(from.size()) * sizeof(Scalar));
   }
   for (Index col = 0; col < from.cols; ++col) {
     const Scalar* const source = static_cast<const Scalar*>(from.storage) + from.index_of(0, col);
@@ -79,7 +80,8 @@ std::vector<Region> stretches(Index rows, Index cols, Index pitch, Index most_el
   return regions;
 }
 
-std::unique_ptr<Crew::Job> start_packing(Crew& crew, ScalarType scalar, const View<const void>& from, void* to, Index pitch) {
+std::unique_ptr<Crew::Job> start_packing(Crew& crew, ScalarType scalar, const View<const void>& from, void* to,
+                                         Index pitch) {
   return start_in_pieces(crew, from.rows, from.cols, info(scalar).bytes, [=](const Region& piece) {
     visit_scalar(scalar, [&](auto zero) {
       auto* const target = static_cast<decltype(zero)*>(to) + piece.rows.start + piece.cols.start * pitch;

@@ -18,7 +18,8 @@ struct Region {
 std::vector<Region> stretches(Index rows, Index cols, Index pitch, Index most_elements);
 
 /// Starts copying `from` into columns that are `pitch` elements apart.
-std::unique_ptr<Crew::Job> start_packing(Crew& crew, ScalarType scalar, const View<const void>& from, void* to, Index pitch);
+std::unique_ptr<Crew::Job> start_packing(Crew& crew, ScalarType scalar, const View<const void>& from, void* to,
+                                         Index pitch);
 
 /// Starts c = sums + beta · c, where the sums are columns of the product's sum type, `pitch` elements apart.
 std::unique_ptr<Crew::Job> start_committing(Crew& crew, const HostProduct& product, const void* sums, Index pitch);

@@ -9,10 +9,15 @@ constexpr std::size_t most_lanes = 3;
 }  // namespace
 
 Lane::Lane(const Context& context)
-    : context_(context), upload_(context.make_queue()), kernels_(context.make_queue()), download_(context.make_queue()) {}
+    : context_(context),
+      upload_(context.make_queue()),
+      kernels_(context.make_queue()),
+      download_(context.make_queue()) {}
 
 std::byte* Lane::upload_ring() {
-  if (!rings_) rings_ = upload_.map(context_.allocate(upload_ring_bytes + download_ring_bytes, Placement::host), upload_ring_bytes + download_ring_bytes, MapFor::staging);
+  if (!rings_)
+    rings_ = upload_.map(context_.allocate(upload_ring_bytes + download_ring_bytes, Placement::host),
+                         upload_ring_bytes + download_ring_bytes, MapFor::staging);
   return rings_.get();
 }
 

@@ -13,13 +13,21 @@ const std::byte* first_byte(const View<const void>& view, Index element_bytes) {
   return static_cast<const std::byte*>(view.storage) + view.offset * element_bytes;
 }
 
-bool has_device_strides(const View<const void>& lines) { return lines.row_stride == 1 && (lines.col_stride > 0 || lines.cols == 1); }
+bool has_device_strides(const View<const void>& lines) {
+  return lines.row_stride == 1 && (lines.col_stride > 0 || lines.cols == 1);
+}
 
 /// An operand's current tile, as the device sees it.
 class Operand {
  public:
-  Operand(const Context& context, const Queue& queue, Crew& crew, ScalarType scalar, const View<const void>& whole, bool may_wrap)
-      : context_(context), queue_(queue), crew_(crew), scalar_(scalar), column_major_(is_column_major(whole)), may_wrap_(may_wrap) {}
+  Operand(const Context& context, const Queue& queue, Crew& crew, ScalarType scalar, const View<const void>& whole,
+          bool may_wrap)
+      : context_(context),
+        queue_(queue),
+        crew_(crew),
+        scalar_(scalar),
+        column_major_(is_column_major(whole)),
+        may_wrap_(may_wrap) {}
 
   [[nodiscard]] const View<const Buffer>& view() const { return view_; }
 
@@ -58,7 +66,8 @@ Index mapped_alignment(const HostProduct& product) {
   for (const View<const void>& operand : {product.a, product.b}) {
     const Index line_stride = is_column_major(operand) ? operand.col_stride : operand.row_stride;
     const auto address = reinterpret_cast<std::uintptr_t>(first_byte(operand, element_bytes));
-    alignment = std::gcd(std::gcd(alignment, line_stride * element_bytes), static_cast<Index>(address % tile_alignment));
+    alignment =
+        std::gcd(std::gcd(alignment, line_stride * element_bytes), static_cast<Index>(address % tile_alignment));
   }
   return alignment;
 }

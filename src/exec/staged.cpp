@@ -20,10 +20,10 @@ constexpr std::chrono::microseconds nap(50);
 struct Chunk {
   const Buffer* buffer = nullptr;
   Index pitch = 0;
-  Region region;               // within the tile
-  std::size_t step = 0;        // that it is for
+  Region region;                // within the tile
+  std::size_t step = 0;         // that it is for
   std::size_t after_steps = 0;  // the steps that must be complete before the transfer starts
-  View<const void> lines;      // of an upload
+  View<const void> lines;       // of an upload
   std::unique_ptr<Crew::Job> copy;
   Event transfer;
 
@@ -93,7 +93,8 @@ class Pipeline {
   void list_work() {
     const TilePlan& plan = execution_.plan();
     // For each slot, how many steps or downloads must be complete before it may be overwritten.
-    std::vector<std::size_t> a_users(as_size(plan.a.count)), b_users(as_size(plan.b.count)), c_readers(as_size(plan.c.count));
+    std::vector<std::size_t> a_users(as_size(plan.a.count)), b_users(as_size(plan.b.count)),
+        c_readers(as_size(plan.c.count));
     for (const Step& step : execution_.steps()) {
       const std::size_t index = stages_.size();
       if (step.loads_a) list_uploads(execution_.a_tile(step), a_users[as_size(step.a_slot)]);
@@ -111,9 +112,16 @@ class Pipeline {
   }
 
   void list_uploads(const Execution::Tile& tile, std::size_t after_steps) {
-    for (const Region& region : stretches(tile.lines.rows, tile.lines.cols, tile.pitch, chunk_bytes_ / operand_bytes_)) {
-      uploads_.push_back({tile.on_device.storage, tile.pitch, region, stages_.size(), after_steps,
-                          tile.lines.block(region.rows, region.cols), {}, {}});
+    for (const Region& region :
+         stretches(tile.lines.rows, tile.lines.cols, tile.pitch, chunk_bytes_ / operand_bytes_)) {
+      uploads_.push_back({tile.on_device.storage,
+                          tile.pitch,
+                          region,
+                          stages_.size(),
+                          after_steps,
+                          tile.lines.block(region.rows, region.cols),
+                          {},
+                          {}});
     }
   }
 
@@ -128,7 +136,8 @@ class Pipeline {
     while (arrived_ < sent_ && uploads_[arrived_].transfer.is_complete()) uploads_[arrived_++].transfer = {};
     for (; packing_ < uploads_.size() && packing_ < arrived_ + upload_ring_.slots; ++packing_) {
       Chunk& chunk = uploads_[packing_];
-      chunk.copy = start_packing(crew_, execution_.product().scalar, chunk.lines, upload_ring_.slot(packing_), chunk.pitch);
+      chunk.copy =
+          start_packing(crew_, execution_.product().scalar, chunk.lines, upload_ring_.slot(packing_), chunk.pitch);
     }
     for (; sent_ < packing_ && uploads_[sent_].copy->is_done() && computed_ >= uploads_[sent_].after_steps; ++sent_) {
       Chunk& chunk = uploads_[sent_];

@@ -23,8 +23,8 @@ constexpr double launch_seconds = 3e-6;
 constexpr double bytes_per_unit_cycle = 20;
 
 struct ClassModel {
-  double lanes;       // real multiply-adds per cycle of a fully occupied compute unit
-  double idle_tiles;  // how many more tiles a unit could multiply while it waits for the first
+  double lanes;        // real multiply-adds per cycle of a fully occupied compute unit
+  double idle_tiles;   // how many more tiles a unit could multiply while it waits for the first
   double fixed_depth;  // a tile's start and end, as extra depth
 };
 
@@ -85,7 +85,8 @@ bool halve_longest_side(Shape& piece, bool depth_too) {
 
 Choice sliced(Choice choice, Index slices) {
   const Index granule = std::max<Index>(choice.spec.config.tile_k, shallowest_slice);
-  choice.slice_depth = std::min(choice.piece.k, round_up(ceil_div(choice.piece.k, std::max<Index>(slices, 1)), granule));
+  choice.slice_depth =
+      std::min(choice.piece.k, round_up(ceil_div(choice.piece.k, std::max<Index>(slices, 1)), granule));
   return choice;
 }
 

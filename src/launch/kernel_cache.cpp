@@ -112,8 +112,9 @@ std::shared_ptr<const BuiltKernels> KernelCache::get(const KernelSpec& spec, con
     const bool packs = spec.family() == Family::hopper_wgmma;
     const ProgramRecipe recipe{source_of(spec.family()), options_of(spec, variant, context_.info()), packs};
     const Program program = load_or_build(context_, recipe, cache_folder_);
-    slot.kernels = std::make_shared<const BuiltKernels>(BuiltKernels{program.kernel("multiply"), program.kernel("add_slices"),
-                                                                     slice_threads_of(spec), packs ? program.kernel("pack") : Kernel()});
+    slot.kernels = std::make_shared<const BuiltKernels>(
+        BuiltKernels{program.kernel("multiply"), program.kernel("add_slices"), slice_threads_of(spec),
+                     packs ? program.kernel("pack") : Kernel()});
   }
   return slot.kernels;
 }

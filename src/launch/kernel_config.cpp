@@ -124,8 +124,10 @@ std::vector<Parameter> parameters_of(Family family) {
     const auto is_one_of = [&](auto... fields) { return ((field == fields) || ...); };
     switch (family) {
       case Family::gemm: return field != &C::groups_per_unit;
-      case Family::gemv: return is_one_of(&C::tile_m, &C::tile_k, &C::threads_m, &C::vector, &C::groups_per_unit, &C::mad);
-      case Family::hopper_mma: return is_one_of(&C::tile_m, &C::tile_n, &C::tile_k, &C::threads_m, &C::threads_n, &C::stages);
+      case Family::gemv:
+        return is_one_of(&C::tile_m, &C::tile_k, &C::threads_m, &C::vector, &C::groups_per_unit, &C::mad);
+      case Family::hopper_mma:
+        return is_one_of(&C::tile_m, &C::tile_n, &C::tile_k, &C::threads_m, &C::threads_n, &C::stages);
       case Family::hopper_wgmma: break;
     }
     return is_one_of(&C::tile_m, &C::tile_n, &C::tile_k, &C::stages);

@@ -55,7 +55,9 @@ constexpr std::string_view name_of(KernelClass kernel_class) {
 
 enum class Family : std::uint8_t { gemm, gemv, hopper_mma, hopper_wgmma };
 
-constexpr bool uses_tensor_cores(Family family) { return family == Family::hopper_mma || family == Family::hopper_wgmma; }
+constexpr bool uses_tensor_cores(Family family) {
+  return family == Family::hopper_mma || family == Family::hopper_wgmma;
+}
 
 /// docs/tuning.md says what each parameter means. These defaults fit any device.
 struct KernelConfig {

@@ -38,10 +38,15 @@ std::uint64_t new_ticket() {
 template <class Real>
 void launch_as(const Queue& queue, const Kernel& kernel, Index groups, Index threads, const KernelProblem& problem,
                const DeviceProduct& product, const Buffer& workspace) {
-  const std::array<std::complex<Real>, 2> alpha_beta{std::complex<Real>(product.alpha), std::complex<Real>(product.beta)};
+  const std::array<std::complex<Real>, 2> alpha_beta{std::complex<Real>(product.alpha),
+                                                     std::complex<Real>(product.beta)};
   queue.launch(kernel, groups, threads,
-               {{&problem, sizeof problem}, {&alpha_beta, sizeof alpha_beta}, *product.a.storage, *product.b.storage,
-                *product.c.storage, workspace});
+               {{&problem, sizeof problem},
+                {&alpha_beta, sizeof alpha_beta},
+                *product.a.storage,
+                *product.b.storage,
+                *product.c.storage,
+                workspace});
 }
 
 Index groups_of(const KernelSpec& spec, const Shape& shape, Index slices) {
@@ -60,13 +65,16 @@ Index slice_ways_of(Index slices, const Shape& shape, Index threads) {
   constexpr Index slices_per_batch = 8;
   constexpr Index enough_work_items = 128 * kib;
   Index ways = 1;
-  while (2 * ways <= std::min<Index>(threads, 32) && ways * slices_per_batch < slices && ways * shape.m * shape.n < enough_work_items) ways *= 2;
+  while (2 * ways <= std::min<Index>(threads, 32) && ways * slices_per_batch < slices &&
+         ways * shape.m * shape.n < enough_work_items)
+    ways *= 2;
   return ways;
 }
 
 }  // namespace
 
-Launch::Launch(KernelCache& cache, const Request& request, const Choice& choice, const std::optional<KernelSpec>& backup)
+Launch::Launch(KernelCache& cache, const Request& request, const Choice& choice,
+               const std::optional<KernelSpec>& backup)
     : choice_(choice),
       c_is_wide_(request.c_is_wide),
       kernels_(cache.get(choice.spec, request.layout)),
@@ -97,10 +105,22 @@ void Launch::enqueue_piece(const Queue& queue, const DeviceProduct& piece, const
   const WorkspaceMap map = choice_.workspace();
   const std::uint64_t ticket = backup_ ? new_ticket() : 0;
   const auto launch = [&](const Kernel& kernel, Index groups, Index threads, const DeviceProduct& product, bool wide) {
-    const KernelProblem problem{placement_of(product.a), placement_of(product.b.transposed()), placement_of(product.c),
-                                ticket, map.packed_a, map.packed_b, to_int(shape.m), to_int(shape.n), to_int(shape.k),
-                                to_int(choice_.slice_depth), to_int(product.a.conjugated ? 1 : 0),
-                                to_int(product.b.conjugated ? 1 : 0), to_int(wide ? 1 : 0), to_int(slices), to_int(ways), 0};
+    const KernelProblem problem{placement_of(product.a),
+                                placement_of(product.b.transposed()),
+                                placement_of(product.c),
+                                ticket,
+                                map.packed_a,
+                                map.packed_b,
+                                to_int(shape.m),
+                                to_int(shape.n),
+                                to_int(shape.k),
+                                to_int(choice_.slice_depth),
+                                to_int(product.a.conjugated ? 1 : 0),
+                                to_int(product.b.conjugated ? 1 : 0),
+                                to_int(wide ? 1 : 0),
+                                to_int(slices),
+                                to_int(ways),
+                                0};
     const auto launch_typed = needs_fp64(spec.scalar) ? launch_as<double> : launch_as<float>;
     launch_typed(queue, kernel, groups, threads, problem, product, workspace);
   };
@@ -119,7 +139,8 @@ void Launch::enqueue_piece(const Queue& queue, const DeviceProduct& piece, const
     launch(kernels_->pack, pack_groups_of(spec, shape), pack_threads, first_pass, wide);
   }
   launch(kernels_->multiply, groups_of(spec, shape, slices), spec.threads(), first_pass, wide);
-  if (backup_) launch(backup_kernels_->multiply, groups_of(*backup_, shape, slices), backup_->threads(), first_pass, wide);
+  if (backup_)
+    launch(backup_kernels_->multiply, groups_of(*backup_, shape, slices), backup_->threads(), first_pass, wide);
   if (slices > 1) {
     DeviceProduct second_pass = piece;
     second_pass.a = {&partials, partials_offset, shape.m, shape.n, 1, partials_pitch(shape.m)};

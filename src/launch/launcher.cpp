@@ -23,7 +23,8 @@ HostArray sparse_operand(ScalarType scalar, Index size) {
 
 }  // namespace
 
-Launcher::Launcher(std::shared_ptr<KernelCache> cache, KernelTable table) : cache_(std::move(cache)), table_(std::move(table)) {}
+Launcher::Launcher(std::shared_ptr<KernelCache> cache, KernelTable table)
+    : cache_(std::move(cache)), table_(std::move(table)) {}
 
 Launch Launcher::prepare(const Request& request) {
   DeviceInfo const& device = cache_->context().info();
@@ -62,7 +63,8 @@ void Launcher::check_once(const Launch& launch, const Request& request, const st
   if (const std::lock_guard lock(mutex_); checked_.count(&launch.kernels()) != 0) return;
   const auto [m, n, k] = check_shape;
   const ScalarType scalar = request.scalar;
-  Trial trial(cache_->context(), HostArray::random(scalar, m * k, 1), sparse_operand(scalar, k * n), HostArray(scalar, m * n));
+  Trial trial(cache_->context(), HostArray::random(scalar, m * k, 1), sparse_operand(scalar, k * n),
+              HostArray(scalar, m * n));
   const Launch small(*cache_, {scalar, check_shape, request.layout}, {launch.choice().spec, check_shape, k}, backup);
   if (!trial.check(small, trial.product(check_shape, request.layout), check_samples).is_rounding_only()) {
     throw Error("it gave a wrong result in its check");

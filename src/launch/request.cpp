@@ -8,7 +8,9 @@ namespace eigen_cl::detail {
 namespace {
 
 // For an operand seen as rows x depth.
-bool is_depth_major(const View<const Buffer>& view) { return view.col_stride == 1 && (view.row_stride != 1 || view.rows == 1); }
+bool is_depth_major(const View<const Buffer>& view) {
+  return view.col_stride == 1 && (view.row_stride != 1 || view.rows == 1);
+}
 
 Index alignment_of(const View<const Buffer>& view, Index element_bytes) {
   const View<const Buffer> lines = is_depth_major(view) ? view.transposed() : view;

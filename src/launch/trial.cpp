@@ -33,8 +33,11 @@ Buffer Trial::uploaded(const HostArray& array) const {
 }
 
 DeviceProduct Trial::product(const Shape& shape, const Layout& layout) {
-  return {a_.scalar(), 1, dense_view<const Buffer>(&a_buffer_, shape.m, shape.k, layout.a_depth_major),
-          dense_view<const Buffer>(&b_buffer_, shape.k, shape.n, !layout.b_depth_major), 0,
+  return {a_.scalar(),
+          1,
+          dense_view<const Buffer>(&a_buffer_, shape.m, shape.k, layout.a_depth_major),
+          dense_view<const Buffer>(&b_buffer_, shape.k, shape.n, !layout.b_depth_major),
+          0,
           dense_view(&c_buffer_, shape.m, shape.n)};
 }
 
@@ -53,10 +56,13 @@ void Trial::poison(const DeviceProduct& product) {
 }
 
 HostProduct Trial::on_host(const DeviceProduct& product) {
-  return {product.scalar, product.alpha, product.a.on(a().data()), product.b.on(b().data()), product.beta, product.c.on(c_.data())};
+  return {product.scalar,           product.alpha, product.a.on(a().data()),
+          product.b.on(b().data()), product.beta,  product.c.on(c_.data())};
 }
 
-void Trial::download(const DeviceProduct& product) { queue_.read_and_wait(c_buffer_, c_.data(), bytes_up_to_end(product)); }
+void Trial::download(const DeviceProduct& product) {
+  queue_.read_and_wait(c_buffer_, c_.data(), bytes_up_to_end(product));
+}
 
 ProductErrors Trial::check(const Launch& launch, const DeviceProduct& product, const Reference& reference) {
   poison(product);

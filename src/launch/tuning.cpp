@@ -43,7 +43,8 @@ void overlay(const TuningEntry& entry, KernelSpec& spec) {
   }
 }
 
-std::optional<KernelSpec> resolve(KernelSpec spec, const std::vector<const TuningEntry*>& entries, const DeviceInfo& device) {
+std::optional<KernelSpec> resolve(KernelSpec spec, const std::vector<const TuningEntry*>& entries,
+                                  const DeviceInfo& device) {
   std::optional<KernelSpec> best = shrunk_to_fit(spec, device);
   for (const TuningEntry* entry : entries) {
     overlay(*entry, spec);
@@ -71,7 +72,9 @@ void Tuning::record(const DeviceInfo& device, const KernelSpec& spec) {
   for (const Parameter& parameter : parameters_of(spec.family())) {
     added.parameters[std::string(parameter.name)] = spec.config.*parameter.field;
   }
-  const auto is_replaced = [&](const TuningRecord& old) { return old.scalars == added.scalars && old.classes == added.classes; };
+  const auto is_replaced = [&](const TuningRecord& old) {
+    return old.scalars == added.scalars && old.classes == added.classes;
+  };
   entry->records.erase(std::remove_if(entry->records.begin(), entry->records.end(), is_replaced), entry->records.end());
   entry->records.push_back(added);
 }

@@ -29,7 +29,8 @@ constexpr std::array<NamedScope, 3> named_scopes{
 
 void expect_keys(const Json& object, std::initializer_list<std::string_view> keys) {
   for (const auto& [key, value] : object.get_ref<const Json::object_t&>()) {
-    if (std::find(keys.begin(), keys.end(), key) == keys.end()) throw Error(text("the key ", Json(key).dump(), " is unknown"));
+    if (std::find(keys.begin(), keys.end(), key) == keys.end())
+      throw Error(text("the key ", Json(key).dump(), " is unknown"));
   }
 }
 
@@ -45,8 +46,9 @@ TuningRecord parse_record(const Json& json) {
   for (const auto& [name, value] : json.at("parameters").get_ref<const Json::object_t&>()) {
     const Parameter parameter = find_named(all_parameters(), name, "parameter");
     if (!value.is_number_integer() || !parameter.accepts(value.get<std::int64_t>())) {
-      throw Error(text(parameter.name, " is ", value.dump(), ", but must be ", parameter.doubles ? "a power of two" : "an integer",
-                       " from ", parameter.least, " to ", parameter.most));
+      throw Error(text(parameter.name, " is ", value.dump(), ", but must be ",
+                       parameter.doubles ? "a power of two" : "an integer", " from ", parameter.least, " to ",
+                       parameter.most));
     }
     record.parameters[std::string(parameter.name)] = value.get<int>();
   }
@@ -63,7 +65,8 @@ TuningEntry parse_entry(const Json& json) {
     entry.name = json.at(key).get<std::string>();
   }
   if (!json.value("measured_on", Json()).is_null()) entry.measured_on = json.at("measured_on").get<std::string>();
-  for (const Json& record : json.at("records").get_ref<const Json::array_t&>()) entry.records.push_back(parse_record(record));
+  for (const Json& record : json.at("records").get_ref<const Json::array_t&>())
+    entry.records.push_back(parse_record(record));
   return entry;
 }
 
@@ -84,11 +87,13 @@ Tuning Tuning::parse(const std::string& json) {
       return true;
     });
     if (root.at("version") != format_version) {
-      throw Error(text("its format version is ", root.at("version").dump(), ", and this release reads ", format_version));
+      throw Error(
+          text("its format version is ", root.at("version").dump(), ", and this release reads ", format_version));
     }
     expect_keys(root, {"version", "entries"});
     Tuning tuning;
-    for (const Json& entry : root.at("entries").get_ref<const Json::array_t&>()) tuning.entries.push_back(parse_entry(entry));
+    for (const Json& entry : root.at("entries").get_ref<const Json::array_t&>())
+      tuning.entries.push_back(parse_entry(entry));
     return tuning;
   } catch (const Json::exception& error) {
     const std::string message = error.what();

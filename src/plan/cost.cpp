@@ -21,7 +21,8 @@ double threads_of(const CpuBuild& build, unsigned processors) {
 
 Curve Curve::straight(double delay_seconds, double bytes_per_second) {
   Curve curve;
-  for (std::size_t i = 0; i < bytes.size(); ++i) curve.seconds[i] = delay_seconds + as_double(bytes[i]) / bytes_per_second;
+  for (std::size_t i = 0; i < bytes.size(); ++i)
+    curve.seconds[i] = delay_seconds + as_double(bytes[i]) / bytes_per_second;
   return curve;
 }
 
@@ -50,19 +51,20 @@ DeviceRates hopeful_rates() { return {1e13, Curve::straight(30e-6, 40e9), {gib, 
 // Where it errs, it errs low: a product that stays on the CPU is never slower than Eigen.
 double cpu_seconds(const Offer& offer, const CpuRates& rates, unsigned processors) {
   const auto [m, n, k] = offer.shape;
-  const double bytes = as_double(info(offer.scalar).bytes) * (as_double(m) * as_double(k) + as_double(k + m) * as_double(n));
+  const double bytes =
+      as_double(info(offer.scalar).bytes) * (as_double(m) * as_double(k) + as_double(k + m) * as_double(n));
   if (m == 1 || n == 1) return rates.reading.seconds_for(bytes);
   const double threads = threads_of(offer.build, processors);
   // Which side the threads share depends on C's layout, so the longer one is assumed.
   const double busy = std::clamp(as_double(std::max(m, n) / columns_per_thread), 1.0, threads);
-  return offer.shape.multiply_adds() / rates.multiply_adds_per_second * threads / busy + rates.reading.seconds_for(bytes / busy);
+  return offer.shape.multiply_adds() / rates.multiply_adds_per_second * threads / busy +
+         rates.reading.seconds_for(bytes / busy);
 }
 
 // Where it errs, it errs high: it counts nothing for the overlap of transfers and kernels.
 double device_seconds(ScalarType scalar, const Shape& shape, const DeviceRates& rates) {
   const auto [m, n, k] = shape;
-  const HostProduct product{scalar, 1, {nullptr, 0, m, k, 1, m}, {nullptr, m * k, k, n, 1, k}, 0, {nullptr, 0, m, n, 1, m}};
-  const TilePlan plan = plan_tiles(normalised(product), rates.budget, Overlap::transfers_with_kernels);
+  const TilePlan plan = plan_tiles(product_of_shape(scalar, shape), rates.budget, Overlap::transfers_with_kernels);
   const Shape padded{round_up(m, shortest_tile_side), round_up(n, shortest_tile_side), round_up(k, shortest_tile_side)};
   const double kernels = m == 1 || n == 1 ? 0 : padded.multiply_adds() / rates.multiply_adds_per_second;
   return rates.round_trip.seconds_for(plan.traffic) + kernels;

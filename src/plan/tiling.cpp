@@ -85,10 +85,13 @@ class Planner {
   }
 
   [[nodiscard]] TilePlan with_parts(const Shape& parts, Side streamed) const {
-    TilePlan plan{whole_, {part_of(whole_.m, parts.m), part_of(whole_.n, parts.n), part_of(whole_.k, parts.k)}, streamed, {}, {}, {}};
+    TilePlan plan{whole_,   {part_of(whole_.m, parts.m), part_of(whole_.n, parts.n), part_of(whole_.k, parts.k)},
+                  streamed, {},
+                  {},       {}};
     const Index panels = ceil_div(side_of(plan.whole, streamed), side_of(plan.tile, streamed));
     const auto slots_of = [&](const Matrix& matrix) {
-      return TileSlots{overlaps_ && matrix.has(streamed) ? std::min(panels, streaming_slots) : 1, matrix.bytes(plan.tile)};
+      return TileSlots{overlaps_ && matrix.has(streamed) ? std::min(panels, streaming_slots) : 1,
+                       matrix.bytes(plan.tile)};
     };
     plan.a = slots_of(a_);
     if (!is_gram_ || plan.tile.m < whole_.m) plan.b = slots_of(b_);
@@ -101,7 +104,8 @@ class Planner {
     const auto of = [&](const Matrix& matrix, Side unrelated) {
       const bool moves_once = !matrix.has(plan.streamed) || unrelated == Side::k;
       const Index passes = moves_once ? 1 : ceil_div(side_of(plan.whole, unrelated), side_of(plan.tile, unrelated));
-      const double slowdown = 1 + line_start_bytes / as_double(side_of(plan.tile, matrix.line_side) * matrix.element_bytes);
+      const double slowdown =
+          1 + line_start_bytes / as_double(side_of(plan.tile, matrix.line_side) * matrix.element_bytes);
       return as_double(matrix.bytes(whole_)) * as_double(passes) * slowdown;
     };
     return of(a_, Side::n) + (plan.b_is_in_a() ? 0 : of(b_, Side::m)) + of(c_, Side::k);
@@ -149,7 +153,9 @@ std::vector<Step> TilePlan::steps() const {
   const auto add = [&](Range rows, Range cols, Range depth) {
     const bool first = steps.empty();
     const Step previous = first ? Step() : steps.back();
-    const auto next_slot = [&](Index slot, bool is_new, const TileSlots& slots) { return is_new && !first ? (slot + 1) % slots.count : slot; };
+    const auto next_slot = [&](Index slot, bool is_new, const TileSlots& slots) {
+      return is_new && !first ? (slot + 1) % slots.count : slot;
+    };
     const bool new_depth = first || depth.start != previous.depth.start;
     Step step{rows, cols, depth};
     step.loads_a = new_depth || rows.start != previous.rows.start;
@@ -163,7 +169,8 @@ std::vector<Step> TilePlan::steps() const {
   const bool rows_inside = streamed == Side::m;
   for (const Range outer : rows_inside ? ranges(whole.n, tile.n) : ranges(whole.m, tile.m)) {
     for (const Range inner : rows_inside ? ranges(whole.m, tile.m) : ranges(whole.n, tile.n)) {
-      for (const Range depth : ranges(whole.k, tile.k)) add(rows_inside ? inner : outer, rows_inside ? outer : inner, depth);
+      for (const Range depth : ranges(whole.k, tile.k))
+        add(rows_inside ? inner : outer, rows_inside ? outer : inner, depth);
     }
   }
   return steps;

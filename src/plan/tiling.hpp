@@ -15,7 +15,15 @@ bool is_column_major(const View<Storage>& view) {
 }
 
 /// The same product with a C that is column-major; a row vector becomes a column.
-inline HostProduct normalised(const HostProduct& product) { return is_column_major(product.c) ? product : product.transposed(); }
+inline HostProduct normalised(const HostProduct& product) {
+  return is_column_major(product.c) ? product : product.transposed();
+}
+
+/// A normalised product of three separate column-major matrices that have no storage, for planning ahead.
+inline HostProduct product_of_shape(ScalarType scalar, const Shape& shape) {
+  const auto [m, n, k] = shape;
+  return normalised({scalar, 1, {nullptr, 0, m, k, 1, m}, {nullptr, m * k, k, n, 1, k}, 0, {nullptr, 0, m, n, 1, m}});
+}
 
 /// Lines of a tile on the device start on a multiple of this many bytes.
 constexpr Index tile_alignment = 16;

@@ -25,7 +25,12 @@ Shape gemv_of(Index bytes, ScalarType scalar) {
 /// Operands for every probe. A and B share their memory.
 class Arrays {
  public:
-  explicit Arrays(ScalarType scalar) : pattern_(HostArray::random(scalar, 64 * kib / info(scalar).bytes, 1)), data_(scalar, largest_probe / info(scalar).bytes), c_(scalar, longest_side) { refill(); }
+  explicit Arrays(ScalarType scalar)
+      : pattern_(HostArray::random(scalar, 64 * kib / info(scalar).bytes, 1)),
+        data_(scalar, largest_probe / info(scalar).bytes),
+        c_(scalar, longest_side) {
+    refill();
+  }
 
   /// Leaves the data in no cache.
   void refill() {
@@ -37,13 +42,19 @@ class Arrays {
 
   [[nodiscard]] HostProduct gemv(Index bytes) {
     const auto [m, n, k] = gemv_of(bytes, data_.scalar());
-    return {data_.scalar(), 1, dense_view<const void>(data_.data(), m, k), dense_view<const void>(data_.data(), k, n), 0, dense_view(c_.data(), m, n)};
+    return {data_.scalar(),
+            1,
+            dense_view<const void>(data_.data(), m, k),
+            dense_view<const void>(data_.data(), k, n),
+            0,
+            dense_view(c_.data(), m, n)};
   }
 
   /// Overwrites the second half of the data.
   [[nodiscard]] HostProduct gemm(Index side) {
     const auto square = dense_view<const void>(data_.data(), side, side);
-    return {data_.scalar(), 1, square, square, 0, dense_view<void>(static_cast<std::byte*>(data_.data()) + largest_probe / 2, side, side)};
+    return {data_.scalar(), 1, square,
+            square,         0, dense_view<void>(static_cast<std::byte*>(data_.data()) + largest_probe / 2, side, side)};
   }
 
  private:
@@ -56,7 +67,8 @@ Curve curve_of(const SecondsFor& seconds_for) {
   Curve curve;
   for (std::size_t i = 0; i < Curve::bytes.size(); ++i) {
     const bool extrapolates = i > 0 && (Curve::bytes[i] > largest_probe || curve.seconds[i - 1] > long_enough);
-    curve.seconds[i] = extrapolates ? curve.seconds[i - 1] * as_double(Curve::bytes[i] / Curve::bytes[i - 1]) : seconds_for(Curve::bytes[i]);
+    curve.seconds[i] = extrapolates ? curve.seconds[i - 1] * as_double(Curve::bytes[i] / Curve::bytes[i - 1])
+                                    : seconds_for(Curve::bytes[i]);
   }
   return curve;
 }
@@ -79,7 +91,8 @@ CpuRates measure_cpu(const Offer& offer) {
   CpuRates rates;
   rates.reading = curve_of([&](Index bytes) { return best_seconds(arrays.gemv(bytes), false); });
   if (rates.reading.seconds_for(largest_probe) < long_enough) {
-    rates.reading.seconds.back() = best_seconds(arrays.gemv(largest_probe), true) * as_double(Curve::bytes.back() / largest_probe);
+    rates.reading.seconds.back() =
+        best_seconds(arrays.gemv(largest_probe), true) * as_double(Curve::bytes.back() / largest_probe);
   }
   double seconds = 0;
   for (Index side = 128; side <= longest_side && seconds < long_enough; side *= 2) {

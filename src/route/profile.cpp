@@ -25,7 +25,9 @@ std::vector<double> values_of(const Curve& curve, std::initializer_list<double> 
   return values;
 }
 
-auto fields_of(const CpuBuild& build) { return std::tie(build.lanes, build.threads, build.has_fma, build.uses_blas, build.is_optimised); }
+auto fields_of(const CpuBuild& build) {
+  return std::tie(build.lanes, build.threads, build.has_fma, build.uses_blas, build.is_optimised);
+}
 
 std::string cpu_key(const Offer& offer) {
   const CpuBuild& build = offer.build;
@@ -44,8 +46,9 @@ std::string subject_of(const Engine& engine) { return text(engine.device().name,
 
 Profile::Profile(const Options& options, std::filesystem::path cache_folder)
     : cache_folder_(std::move(cache_folder)),
-      device_key_(text("device \"", folded(options.device), "\", transfer ", static_cast<int>(options.transfer), ", kernels ",
-                       static_cast<int>(options.kernels), ", threads ", options.threads.value_or(0), ", memory ", options.memory_limit.value_or(0))),
+      device_key_(text("device \"", folded(options.device), "\", transfer ", static_cast<int>(options.transfer),
+                       ", kernels ", static_cast<int>(options.kernels), ", threads ", options.threads.value_or(0),
+                       ", memory ", options.memory_limit.value_or(0))),
       processors_(usable_processors()) {}
 
 void Profile::open_store() {
@@ -59,13 +62,15 @@ Profile::Slot& Profile::looked_up(Slot& slot, const MakeKey& make_key, std::size
 }
 
 Profile::Slot& Profile::link_slot() {
-  return looked_up(link_, [&] { return device_key_; }, points + 2);
+  return looked_up(
+      link_, [&] { return device_key_; }, points + 2);
 }
 
 std::string Profile::kernel_key(ScalarType scalar) const { return text(device_key_, ", ", info(scalar).name); }
 
 Profile::Slot& Profile::kernel_slot(ScalarType scalar) {
-  return looked_up(kernels_[static_cast<std::size_t>(scalar)], [&] { return kernel_key(scalar); }, 1);
+  return looked_up(
+      kernels_[static_cast<std::size_t>(scalar)], [&] { return kernel_key(scalar); }, 1);
 }
 
 Profile::Slot& Profile::cpu_slot(const Offer& offer) {
@@ -73,7 +78,8 @@ Profile::Slot& Profile::cpu_slot(const Offer& offer) {
     return known.scalar == offer.scalar && fields_of(known.build) == fields_of(offer.build);
   });
   if (slot == cpus_.end()) slot = cpus_.insert(slot, {{}, offer.scalar, offer.build});
-  return looked_up(*slot, [&] { return cpu_key(offer); }, points + 1);
+  return looked_up(
+      *slot, [&] { return cpu_key(offer); }, points + 1);
 }
 
 Rates Profile::rates_for(const Offer& offer) {
@@ -81,8 +87,9 @@ Rates Profile::rates_for(const Offer& offer) {
   const std::optional<Measurement>& kernels = kernel_slot(offer.scalar).measurement;
   const std::optional<Measurement>& cpu = cpu_slot(offer).measurement;
   const bool has_kernels = link && kernels && kernels->subject == link->subject;
-  Rates rates{cpu ? CpuRates{cpu->values[points], curve_in(*cpu)} : typical_rates(offer.scalar, offer.build, processors_),
-              hopeful_rates(), cpu && has_kernels};
+  Rates rates{
+      cpu ? CpuRates{cpu->values[points], curve_in(*cpu)} : typical_rates(offer.scalar, offer.build, processors_),
+      hopeful_rates(), cpu && has_kernels};
   if (link) {
     const auto size_at = [&](std::size_t index) { return std::max(static_cast<Index>(link->values[index]), mib / 2); };
     rates.device.round_trip = curve_in(*link);
@@ -102,7 +109,8 @@ void Profile::measure_link(Engine& engine) {
   const std::string subject = subject_of(engine);
   if (const Slot& link = link_slot(); link.measurement && link.measurement->subject == subject) return;
   const MemoryBudget budget = engine.tile_budget();
-  keep(link_, device_key_, {subject, values_of(measure_round_trip(engine), {as_double(budget.bytes), as_double(budget.largest_buffer)})});
+  keep(link_, device_key_,
+       {subject, values_of(measure_round_trip(engine), {as_double(budget.bytes), as_double(budget.largest_buffer)})});
 }
 
 void Profile::measure(const Offer& offer, Engine& engine) {

@@ -17,7 +17,9 @@ constexpr double seconds_before_reading = 0.05;
 
 constexpr std::string_view unpaid = "the work so far does not pay for starting the device; warm_up() starts it at once";
 
-double saving_of(const Estimates& estimates) { return std::max(0.0, estimates.cpu_seconds - margin * estimates.device_seconds); }
+double saving_of(const Estimates& estimates) {
+  return std::max(0.0, estimates.cpu_seconds - margin * estimates.device_seconds);
+}
 
 }  // namespace
 
@@ -26,7 +28,8 @@ Router::Router(const Options& options, std::filesystem::path cache_folder)
 
 Router::Occupation::Occupation(Router& router, const Route& route)
     : router_(router),
-      nanoseconds_(route.on_device && route.estimates ? static_cast<std::int64_t>(route.estimates->device_seconds * 1e9) : 0) {
+      nanoseconds_(route.on_device && route.estimates ? static_cast<std::int64_t>(route.estimates->device_seconds * 1e9)
+                                                      : 0) {
   ++router_.products_running_;
   router_.backlog_nanoseconds_ += nanoseconds_;
 }
@@ -41,7 +44,8 @@ Estimates Router::estimate(const Offer& offer) {
   const double on_cpu = cpu_seconds(offer, rates.cpu, processors_);
   const double quickest_answer = rates.device.round_trip.seconds.front();
   // Planning tiles would itself slow a product as brief as that.
-  return {on_cpu, on_cpu < quickest_answer ? quickest_answer : device_seconds(offer.scalar, offer.shape, rates.device), rates.are_measured};
+  return {on_cpu, on_cpu < quickest_answer ? quickest_answer : device_seconds(offer.scalar, offer.shape, rates.device),
+          rates.are_measured};
 }
 
 double Router::price_of_going_on(const Estimates& estimates) const {
@@ -89,7 +93,9 @@ Route Router::preview(const Offer& offer, Engine& engine) {
   profile_.measure(offer, engine);
   const Estimates estimates = estimate(offer);
   const Route route = weigh(estimates);
-  return route.on_device && savings_ + saving_of(estimates) < price_of_going_on(estimates) ? Route{false, unpaid, estimates} : route;
+  return route.on_device && savings_ + saving_of(estimates) < price_of_going_on(estimates)
+             ? Route{false, unpaid, estimates}
+             : route;
 }
 
 void Router::measure_link(Engine& engine) {

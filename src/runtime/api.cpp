@@ -45,7 +45,8 @@ class Process {
     for (const std::string& complaint : parsed.complaints) report(complaint);
     configure(parsed.options);
     // A child must not inherit locks from threads that it does not have.
-    call_around_fork([] { instance().mutex_.lock(); }, [] { instance().mutex_.unlock(); }, [] { instance().restart_in_child(); });
+    call_around_fork([] { instance().mutex_.lock(); }, [] { instance().mutex_.unlock(); },
+                     [] { instance().restart_in_child(); });
   }
 
   std::shared_ptr<Session> make_session(const Options& options, Session* before) {
@@ -70,7 +71,9 @@ std::shared_ptr<Session> session() { return Process::instance().session(); }
 
 }  // namespace
 
-void multiply(const Offer& offer, FunctionRef<> by_eigen, FunctionRef<UseProduct> lower) { session()->multiply(offer, by_eigen, lower); }
+void multiply(const Offer& offer, FunctionRef<> by_eigen, FunctionRef<UseProduct> lower) {
+  session()->multiply(offer, by_eigen, lower);
+}
 
 std::string explain_route(const Offer& offer) { return session()->explain(offer); }
 

@@ -16,10 +16,11 @@ constexpr int most_failures_in_a_row = 3;
 std::string milliseconds(double seconds) { return text(std::fixed, std::setprecision(3), seconds * 1e3, " ms"); }
 
 std::string describe(const Offer& offer, const Route& route, std::string_view how = {}) {
-  std::string line = text(route.on_device ? "device " : "cpu ", info(offer.scalar).name, ' ', offer.shape, " (", route.reason);
+  std::string line =
+      text(route.on_device ? "device " : "cpu ", info(offer.scalar).name, ' ', offer.shape, " (", route.reason);
   if (const std::optional<Estimates>& estimates = route.estimates) {
-    line += text(estimates->are_measured ? "; estimates: CPU " : "; unmeasured estimates: CPU ", milliseconds(estimates->cpu_seconds),
-                 ", device ", milliseconds(estimates->device_seconds));
+    line += text(estimates->are_measured ? "; estimates: CPU " : "; unmeasured estimates: CPU ",
+                 milliseconds(estimates->cpu_seconds), ", device ", milliseconds(estimates->device_seconds));
   }
   return text(line, how.empty() ? "" : "; ", how, ')');
 }
@@ -28,10 +29,10 @@ std::string describe(const Offer& offer, const Route& route, std::string_view ho
 
 Session::Session(Options options, Counters& counters, Session* before)
     : options_(std::move(options)), counters_(counters), router_(options_, cache_folder(options_)) {
-  if (before == nullptr || !before->started_ || !before->engine_) return;
+  if (before == nullptr || !before->started_ || !before->kernels_) return;
   const Options& old = before->options_;
   // Only Mode::device takes a CPU-type device without being asked to.
-  const bool mode_matters = before->engine_->device().kind == DeviceKind::cpu && old.mode != options_.mode;
+  const bool mode_matters = before->kernels_->context().info().kind == DeviceKind::cpu && old.mode != options_.mode;
   if (old.device != options_.device || mode_matters) return;
   router_.waive_start();
   if (old.cache_dir == options_.cache_dir) kernels_ = before->kernels_;
@@ -103,7 +104,8 @@ void Session::start() {
     engine_ = std::make_unique<Engine>(kernels_, load_kernel_table(kernels_->context().info(), options_), options_);
   } catch (const NoDevice& error) {
     why_no_engine_ = error.what();
-    if (!options_.device.empty() && options_.mode != Mode::device) report(text(why_no_engine_, "; products run on the CPU"));
+    if (!options_.device.empty() && options_.mode != Mode::device)
+      report(text(why_no_engine_, "; products run on the CPU"));
   } catch (const std::exception& error) {
     why_no_engine_ = note_failure(error.what());
   }

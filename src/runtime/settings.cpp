@@ -20,8 +20,8 @@ std::optional<Value> one_of(const std::string& word, const std::map<std::string,
 }
 
 /// A number such as 512, 1.5 or 1e9 times its unit, if that lies in the range.
-std::optional<std::uint64_t> quantity(const std::string& typed, const std::map<std::string, double>& units, double least,
-                                      double most) {
+std::optional<std::uint64_t> quantity(const std::string& typed, const std::map<std::string, double>& units,
+                                      double least, double most) {
   double number = 0;
   const auto [rest, error] = std::from_chars(typed.data(), typed.data() + typed.size(), number);
   const std::optional<double> unit = one_of(trimmed(rest), units);
@@ -42,8 +42,14 @@ std::optional<std::uint64_t> byte_count(const std::string& typed) {
 }
 
 std::optional<bool> switch_value(const std::string& word) {
-  return one_of<bool>(word, {{"1", true}, {"true", true}, {"on", true}, {"yes", true},
-                             {"0", false}, {"false", false}, {"off", false}, {"no", false}});
+  return one_of<bool>(word, {{"1", true},
+                             {"true", true},
+                             {"on", true},
+                             {"yes", true},
+                             {"0", false},
+                             {"false", false},
+                             {"off", false},
+                             {"no", false}});
 }
 
 }  // namespace
@@ -67,10 +73,13 @@ ParsedOptions parse_options(const std::function<std::optional<std::string>(const
     return one_of<Kernels>(word, {{"auto", Kernels::automatic}, {"portable", Kernels::portable}});
   });
   read("EIGEN_CL_TRANSFER", options.transfer, "auto, staged or mapped", [](const std::string& word) {
-    return one_of<Transfer>(word, {{"auto", Transfer::automatic}, {"staged", Transfer::staged}, {"mapped", Transfer::mapped}});
+    return one_of<Transfer>(
+        word, {{"auto", Transfer::automatic}, {"staged", Transfer::staged}, {"mapped", Transfer::mapped}});
   });
   read("EIGEN_CL_THRESHOLD", options.threshold, "a whole number of multiply-adds, such as 1000000 or 1e9",
-       [](const std::string& typed) { return quantity(typed, {{"", 1}}, 0, 1e19); });
+       [](const std::string& typed) {
+         return quantity(typed, {{"", 1}}, 0, 1e19);
+       });
   read("EIGEN_CL_MEMORY_LIMIT", options.memory_limit, "a size of at least 1M, in bytes or with K, M or G", byte_count);
   read("EIGEN_CL_THREADS", options.threads, "a whole number from 1 to 65536", [](const std::string& typed) {
     const auto count = quantity(typed, {{"", 1}}, 1, 65536);
@@ -84,7 +93,8 @@ ParsedOptions parse_options(const std::function<std::optional<std::string>(const
 
 void validate(const Options& options) {
   if (options.memory_limit && *options.memory_limit < smallest_memory_limit) {
-    throw Error(text("Options::memory_limit is ", *options.memory_limit, ", but must be at least ", smallest_memory_limit, " bytes"));
+    throw Error(text("Options::memory_limit is ", *options.memory_limit, ", but must be at least ",
+                     smallest_memory_limit, " bytes"));
   }
   if (options.threads == 0U) throw Error("Options::threads is 0, but must be at least 1");
 }

@@ -9,10 +9,12 @@ namespace eigen_cl::detail {
 std::shared_ptr<KernelCache> start_device(const Options& options, KernelStorage storage) {
   const Discovery discovery = discover_devices();
   const DeviceChoice choice = choose_device(discovery.infos(), options);
+  if (!choice.index && !discovery.failures.empty()) throw Error(discovery.failures.front());
   if (!choice.index) throw NoDevice(choice.reason);
   const FoundDevice& device = discovery.devices[*choice.index];
   try {
-    return std::make_shared<KernelCache>(Context(device), storage == KernelStorage::on_disk ? cache_folder(options) : "");
+    return std::make_shared<KernelCache>(Context(device),
+                                         storage == KernelStorage::on_disk ? cache_folder(options) : "");
   } catch (const Error& error) {
     throw Error(text(error.what(), " on ", device.info.name));
   }

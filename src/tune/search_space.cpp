@@ -90,7 +90,8 @@ std::vector<KernelSpec> neighbours_of(const KernelSpec& spec, const DeviceInfo& 
       const KernelSpec once = moved(spec, first, up);
       offer(once);
       for (const Parameter& second : parameters) {
-        if (std::count(coupled_fields.begin(), coupled_fields.end(), std::pair(first.field, second.field)) == 0) continue;
+        if (std::count(coupled_fields.begin(), coupled_fields.end(), std::pair(first.field, second.field)) == 0)
+          continue;
         offer(moved(once, second, true));
         offer(moved(once, second, false));
       }

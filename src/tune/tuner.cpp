@@ -89,11 +89,14 @@ class Tuner {
     double weight_left = 0;
     for (const KernelSpec& start : starts) weight_left += weight_of(start);
 
-    out_ << text("Tuning ", starts.size(), " kernels on ", device_.name, " for about ", settings_.seconds, " s") << std::endl;
+    out_ << text("Tuning ", starts.size(), " kernels on ", device_.name, " for about ", settings_.seconds, " s")
+         << std::endl;
     std::size_t done = 0;
     for (; done < starts.size() && clock_.seconds() < settings_.seconds; ++done) {
       const KernelSpec& start = starts[done];
-      out_ << text('[', done + 1, '/', starts.size(), "] ", info(start.scalar).name, ' ', name_of(start.kernel_class), ": ") << std::flush;
+      out_ << text('[', done + 1, '/', starts.size(), "] ", info(start.scalar).name, ' ', name_of(start.kernel_class),
+                   ": ")
+           << std::flush;
       try {
         climb(start, clock_.seconds() + (settings_.seconds - clock_.seconds()) * weight_of(start) / weight_left);
       } catch (const SaveFailure&) {
@@ -104,7 +107,8 @@ class Tuner {
       weight_left -= weight_of(start);
     }
     if (done < starts.size()) {
-      out_ << text("Time ran out before the last ", starts.size() - done, "; use --seconds, --scalar or --class to reach them.\n");
+      out_ << text("Time ran out before the last ", starts.size() - done,
+                   "; use --seconds, --scalar or --class to reach them.\n");
     }
     out_ << "The results are in " << file_.string() << std::endl;
   }
@@ -117,8 +121,9 @@ class Tuner {
 
   static double weight_of(const KernelSpec& spec) {
     const bool is_main_scalar = spec.scalar == ScalarType::float32 || spec.scalar == ScalarType::float64;
-    const bool is_main_class = spec.kernel_class == KernelClass::large || spec.kernel_class == KernelClass::tensor_large ||
-                               spec.kernel_class == KernelClass::gemv || spec.kernel_class == KernelClass::gemv_transposed;
+    const bool is_main_class =
+        spec.kernel_class == KernelClass::large || spec.kernel_class == KernelClass::tensor_large ||
+        spec.kernel_class == KernelClass::gemv || spec.kernel_class == KernelClass::gemv_transposed;
     return (is_main_scalar ? 4 : 1) * (is_main_class ? 2 : 1);
   }
 
@@ -150,8 +155,9 @@ class Tuner {
       }
       save(best);
     } while (clock_.seconds() < deadline);
-    out_ << text(std::fixed, std::setprecision(1), bench->gigaflops(start_seconds), " -> ", bench->gigaflops(best_seconds), " GFLOP/s (",
-                 tried.size() - 1, " tried, ", failures, " failed)") << std::endl;
+    out_ << text(std::fixed, std::setprecision(1), bench->gigaflops(start_seconds), " -> ",
+                 bench->gigaflops(best_seconds), " GFLOP/s (", tried.size() - 1, " tried, ", failures, " failed)")
+         << std::endl;
   }
 
   // Shuffled, so that short runs explore different moves.
@@ -202,6 +208,8 @@ class Tuner {
 
 }  // namespace
 
-void tune(const Options& options, const TuneSettings& settings, std::ostream& out) { Tuner(options, settings, out).run(); }
+void tune(const Options& options, const TuneSettings& settings, std::ostream& out) {
+  Tuner(options, settings, out).run();
+}
 
 }  // namespace eigen_cl::detail

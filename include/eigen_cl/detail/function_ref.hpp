@@ -10,8 +10,9 @@ class FunctionRef {
  public:
   template <class Function, class = std::enable_if_t<!std::is_same_v<Function, FunctionRef>>>
   FunctionRef(const Function& function)  // NOLINT(google-explicit-constructor): stands in for the lambda
-      : function_(&function),
-        call_([](const void* erased, Arguments... arguments) { (*static_cast<const Function*>(erased))(arguments...); }) {}
+      : function_(&function), call_([](const void* erased, Arguments... arguments) {
+          (*static_cast<const Function*>(erased))(arguments...);
+        }) {}
 
   void operator()(Arguments... arguments) const { call_(function_, arguments...); }
 

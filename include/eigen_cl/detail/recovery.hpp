@@ -37,7 +37,8 @@ void multiply_on_cpu(const HostProduct& product) {
     for (Range rows = block_at(0, shape.m); rows.size > 0; rows = block_at(rows.end(), shape.m)) {
       SumMatrix<Scalar> sums = SumMatrix<Scalar>::Zero(rows.size, cols.size);
       for (Range depth = block_at(0, shape.k); depth.size > 0; depth = block_at(depth.end(), shape.k)) {
-        sums.noalias() += gathered<Scalar>(product.a.block(rows, depth)) * gathered<Scalar>(product.b.block(depth, cols));
+        sums.noalias() +=
+            gathered<Scalar>(product.a.block(rows, depth)) * gathered<Scalar>(product.b.block(depth, cols));
       }
       const View<void> c = product.c.block(rows, cols);
       for (Index col = 0; col < c.cols; ++col) {

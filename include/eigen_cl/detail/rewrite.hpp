@@ -35,8 +35,7 @@ decltype(auto) rewritten(const Node& node) {
 }
 
 template <class Node>
-constexpr bool is_dense =
-    std::is_same_v<typename Eigen::internal::evaluator_traits<Node>::Shape, Eigen::DenseShape> &&
+constexpr bool is_dense = std::is_same_v<typename Eigen::internal::evaluator_traits<Node>::Shape, Eigen::DenseShape>&&
     std::is_same_v<typename Eigen::internal::traits<Node>::StorageKind, Eigen::Dense>;
 
 template <class Node>
@@ -50,7 +49,8 @@ constexpr bool can_offload() {
     return false;
   } else {
     constexpr int kind = Eigen::internal::product_type<Lhs, Rhs>::value;
-    return ScalarTraits<typename Lhs::Scalar>::supported && std::is_same_v<typename Lhs::Scalar, typename Rhs::Scalar> &&
+    return ScalarTraits<typename Lhs::Scalar>::supported &&
+           std::is_same_v<typename Lhs::Scalar, typename Rhs::Scalar> &&
            (kind == Eigen::GemmProduct || kind == Eigen::GemvProduct) &&
            (Lhs::MaxSizeAtCompileTime == Eigen::Dynamic || Rhs::MaxSizeAtCompileTime == Eigen::Dynamic);
   }
@@ -143,8 +143,8 @@ struct Rewrite<Eigen::Inverse<Child>> : RewriteWrapper<Eigen::Inverse<Rewritten<
 template <class Child, int Direction>
 struct Rewrite<Eigen::Reverse<Child, Direction>> : RewriteWrapper<Eigen::Reverse<Rewritten<Child>, Direction>> {};
 template <class Child, int Direction>
-struct Rewrite<Eigen::Homogeneous<Child, Direction>>
-    : RewriteWrapper<Eigen::Homogeneous<Rewritten<Child>, Direction>> {};
+struct Rewrite<Eigen::Homogeneous<Child, Direction>> : RewriteWrapper<Eigen::Homogeneous<Rewritten<Child>, Direction>> {
+};
 template <class Child, unsigned Part>
 struct Rewrite<Eigen::TriangularView<Child, Part>> : RewriteWrapper<Eigen::TriangularView<Rewritten<Child>, Part>> {};
 template <class Child, unsigned Part>

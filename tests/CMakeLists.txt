@@ -1,0 +1,47 @@
+find_package(GTest 1.12 REQUIRED)
+find_package(OpenCL REQUIRED)
+find_program(OCLGRIND oclgrind)
+
+add_library(test_settings INTERFACE)
+target_include_directories(test_settings INTERFACE .)
+target_link_libraries(test_settings INTERFACE GTest::gmock_main eigen_cl_warnings)
+# Eigen's assertions are part of what is tested, and light optimisation compiles sooner.
+target_compile_options(test_settings INTERFACE -O1 -UNDEBUG)
+
+add_executable(internal_tests
+  cli/cli_test.cpp launch/choice_test.cpp launch/kernels_test.cpp launch/launcher_test.cpp launch/tuning_test.cpp
+  plan/plan_test.cpp route/router_test.cpp runtime/settings_test.cpp)
+target_link_libraries(internal_tests PRIVATE eigen_cl_tools test_settings)
+
+add_executable(interface_tests
+  faults/failure_test.cpp faults/process_test.cpp faults/threads_test.cpp
+  offload/assignment_test.cpp offload/expressions_test.cpp offload/transfer_test.cpp support/shim.cpp)
+target_compile_definitions(interface_tests PRIVATE EIGEN_RUNTIME_NO_MALLOC CL_TARGET_OPENCL_VERSION=120)
+target_include_directories(interface_tests SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
+target_link_libraries(interface_tests PRIVATE eigen_cl::eigen_cl test_settings ${CMAKE_DL_LIBS})
+
+# PoCL takes seconds to build a kernel, so this tuning gives all shapes the same one. The kernel tests ignore it.
+set(cache "${CMAKE_CURRENT_BINARY_DIR}/cache")
+configure_file(support/tuning.json "${cache}/tuning.json" COPYONLY)
+
+function(add_eigen_cl_test name)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 900
+    ENVIRONMENT "EIGEN_CL_CACHE_DIR=${cache};POCL_CACHE_DIR=${cache}/pocl"
+    ENVIRONMENT_MODIFICATION "PATH=path_list_prepend:$<TARGET_FILE_DIR:eigen-cl>")
+endfunction()
+
+# The longest come first.
+add_eigen_cl_test(kernels internal_tests --gtest_filter=Kernels.*)
+add_eigen_cl_test(command internal_tests --gtest_filter=Command.*)
+add_eigen_cl_test(transfers interface_tests --gtest_filter=Transfers.*)
+add_eigen_cl_test(internals internal_tests --gtest_filter=-Kernels.*:Command.*)
+add_eigen_cl_test(failures interface_tests --gtest_filter=*Failures.*)
+add_eigen_cl_test(threads interface_tests --gtest_filter=Threads.*)
+add_eigen_cl_test(expressions interface_tests --gtest_filter=Expressions.*:Assignment.*)
+add_eigen_cl_test(processes interface_tests --gtest_filter=-Transfers.*:*Failures.*:Threads.*:Expressions.*:Assignment.*)
+add_eigen_cl_test(package "${CMAKE_CURRENT_SOURCE_DIR}/package/run.sh" "${PROJECT_BINARY_DIR}")
+if(OCLGRIND)
+  add_eigen_cl_test(oclgrind "${CMAKE_COMMAND}" -E env EIGEN_CL_TEST_VARIANTS=few
+    "${CMAKE_CURRENT_SOURCE_DIR}/support/under_oclgrind.sh" $<TARGET_FILE:internal_tests> --gtest_filter=Kernels.*:*Switches*)
+endif()

@@ -1,0 +1,101 @@
+// Long and many-threaded use.
+#include <sched.h>
+
+#include <filesystem>
+#include <fstream>
+#include <thread>
+
+#include "support/offload.hpp"
+#include "support/shim.hpp"
+
+namespace eigen_cl::test {
+namespace {
+
+Options staged(Options settings) {
+  settings.transfer = Transfer::staged;
+  return settings;
+}
+
+template <class Work>
+void on_eight_threads(const Work& work) {
+  std::vector<std::thread> threads;
+  for (unsigned index = 0; index < 8; ++index) threads.emplace_back(work, index);
+  for (std::thread& thread : threads) thread.join();
+}
+
+void multiply_many(unsigned thread) {
+  for (unsigned round = 0; round < 10; ++round)
+    multiplies_on_device(200 + 4 * thread, 160 + round, 64, 100 * thread + round);
+}
+
+long thread_count() { return std::distance(std::filesystem::directory_iterator("/proc/self/task"), {}); }
+
+long resident_pages() {
+  long pages = 0;
+  std::ifstream("/proc/self/statm") >> pages >> pages;
+  return pages;
+}
+
+TEST(Threads, ShareTheDeviceAndItsMemory) {
+  Options settings = on_device();
+  settings.memory_limit = 1 << 20;
+  for (const Options& each : {settings, staged(settings)}) {
+    configure(each);
+    EXPECT_EQ(stats_of([] { on_eight_threads(multiply_many); }).device_products, 80U);
+  }
+}
+
+TEST(Threads, MayMultiplyWhileTheOptionsChange) {
+  configure(on_device());
+  const Stats used = stats_of([] {
+    on_eight_threads([](unsigned thread) {
+      if (thread > 0) return multiply_many(thread);
+      for (int round = 0; round < 10; ++round) configure(round % 2 == 0 ? staged(on_device()) : on_device());
+    });
+  });
+  EXPECT_EQ(used.device_products, 70U);
+}
+
+TEST(Threads, OfTheLibraryUseNoCpuWhenIdle) {
+  configure(staged(on_device()));
+  ASSERT_TRUE(multiplies_on_device(400, 400, 64));
+  std::this_thread::sleep_for(std::chrono::milliseconds(100));
+  const std::clock_t before = std::clock();
+  std::this_thread::sleep_for(std::chrono::milliseconds(300));
+  EXPECT_LT(std::clock() - before, CLOCKS_PER_SEC / 30);
+}
+
+TEST(Threads, OfTheLibraryRespectAffinity) {
+  Options alone = on_device();
+  alone.threads = 1;
+  configure(alone);
+  ASSERT_TRUE(multiplies_on_device());
+  const long without_helpers = thread_count();
+  std::thread([&] {
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET(static_cast<std::size_t>(sched_getcpu()), &one);
+    ASSERT_EQ(sched_setaffinity(0, sizeof one, &one), 0);
+    configure(on_device());
+    EXPECT_TRUE(multiplies_on_device());
+    EXPECT_LE(thread_count(), without_helpers + 1);
+  }).join();
+}
+
+TEST(Leaks, DoNotShowAfterTenThousandProducts) {
+  for (const Options& each : {on_device(), staged(on_device())}) {
+    configure(each);
+    const auto run = [](int count) {
+      for (int product = 0; product < count; ++product) ASSERT_TRUE(multiplies_on_device(4 + product % 5 * 4, 8, 8));
+    };
+    run(500);
+    const long handles = shim.live_handles;
+    const long pages = resident_pages();
+    run(5000);
+    EXPECT_EQ(shim.live_handles, handles);
+    EXPECT_LT(resident_pages() - pages, 256);
+  }
+}
+
+}  // namespace
+}  // namespace eigen_cl::test

@@ -1,0 +1,100 @@
+#include <gmock/gmock.h>
+
+#include <random>
+
+#include "base/text.hpp"
+#include "plan/cost.hpp"
+#include "plan/device_choice.hpp"
+#include "plan/tiling.hpp"
+#include "support/devices.hpp"
+
+namespace eigen_cl::detail {
+namespace {
+
+constexpr ScalarType f32 = ScalarType::float32;
+
+TEST(Tiles, CoverRandomProductsOnceWithinTheBudget) {
+  std::mt19937 engine(1);
+  const auto up_to = [&](double bits) {
+    return std::lround(std::exp2(std::uniform_real_distribution<>(0, bits)(engine)));
+  };
+  for (int round = 0; round < 500; ++round) {
+    const Shape shape{up_to(13), up_to(13), up_to(13)};
+    const MemoryBudget budget{mib * up_to(10), mib * up_to(8)};
+    const TilePlan plan = plan_tiles(product_of_shape(all_scalars[engine() % 6].type, shape), budget,
+                                     round % 2 == 0 ? Overlap::none : Overlap::transfers_with_kernels);
+    ASSERT_LE(plan.bytes(), budget.bytes) << shape;
+    ASSERT_LE(std::max({plan.a.bytes, plan.b.bytes, plan.c.bytes}), budget.largest_buffer) << shape;
+    Index volume = 0;
+    Index finished = 0;
+    std::vector<std::pair<Index, Index>> in_a_slot(as_size(plan.a.count));
+    for (const Step& step : plan.steps()) {
+      const std::pair tile(step.rows.start, step.depth.start);
+      if (step.loads_a) in_a_slot[as_size(step.a_slot)] = tile;
+      ASSERT_EQ(in_a_slot[as_size(step.a_slot)], tile) << shape;
+      volume += step.rows.size * step.cols.size * step.depth.size;
+      finished += step.finishes_c ? step.rows.size * step.cols.size : 0;
+    }
+    ASSERT_EQ(volume, shape.m * shape.n * shape.k) << shape;
+    ASSERT_EQ(finished, shape.m * shape.n) << shape;
+  }
+}
+
+TEST(Tiles, ReachPastTwoToThe31Elements) {
+  const Shape shape{65536, 8, 40000};
+  const TilePlan plan = plan_tiles(product_of_shape(f32, shape), {gib, 256 * mib}, Overlap::transfers_with_kernels);
+  const Step last = plan.steps().back();
+  EXPECT_EQ(last.rows.end() * last.depth.end(), shape.m * shape.k);
+  EXPECT_GT(plan.traffic, 4 * 0x1p31);
+}
+
+TEST(Cost, GivesAPlainAndAThreadedBuildDifferentAnswers) {
+  const auto device_wins = [](const Shape& shape, const CpuBuild& build) {
+    return device_seconds(f32, shape, hopeful_rates()) <
+           cpu_seconds({f32, shape, build}, typical_rates(f32, build, 16), 16);
+  };
+  const CpuBuild plain{4, 1, false};
+  const CpuBuild threaded{16, 16, true};
+  EXPECT_TRUE(device_wins({256, 256, 256}, plain));
+  EXPECT_FALSE(device_wins({256, 256, 256}, threaded));
+  EXPECT_FALSE(device_wins({8192, 8, 8192}, threaded));
+  EXPECT_TRUE(device_wins({2048, 2048, 2048}, threaded));
+}
+
+TEST(Cost, RisesWhenLittleMemoryForcesRepeatedUploads) {
+  DeviceRates tight = hopeful_rates();
+  tight.budget = {mib, mib};
+  EXPECT_GT(device_seconds(f32, {4096, 4096, 4096}, tight),
+            3 * device_seconds(f32, {4096, 4096, 4096}, hopeful_rates()));
+}
+
+TEST(Cost, InterpolatesItsCurves) {
+  const Curve curve{{1, 2, 3, 4, 8}};
+  EXPECT_EQ(curve.seconds_for(1), 1);
+  EXPECT_EQ(curve.seconds_for(18 * mib), 3.5);
+  EXPECT_EQ(curve.seconds_for(gib), 32);
+}
+
+TEST(DeviceChoice, TakesTheBestGpuOrTheNamedDevice) {
+  DeviceInfo cpu = hopper();
+  cpu.name = "Some CPU";
+  cpu.kind = DeviceKind::cpu;
+  const auto choice_for = [&](const std::vector<DeviceInfo>& devices, const std::string& wanted,
+                              Mode mode = Mode::automatic) {
+    Options options;
+    options.device = wanted;
+    options.mode = mode;
+    return choose_device(devices, options);
+  };
+  const std::vector<DeviceInfo> all{cpu, some_gpu(), hopper()};
+  EXPECT_EQ(choice_for(all, "").index, 2U);
+  EXPECT_EQ(choice_for(all, "0").index, 0U);
+  EXPECT_EQ(choice_for(all, " some gpu ").index, 1U);
+  EXPECT_EQ(choice_for(all, "200").index, 2U);
+  EXPECT_THAT(choice_for(all, "7").reason, testing::HasSubstr("EIGEN_CL_DEVICE"));
+  EXPECT_FALSE(choice_for({cpu}, "").index);
+  EXPECT_EQ(choice_for({cpu}, "", Mode::device).index, 0U);
+}
+
+}  // namespace
+}  // namespace eigen_cl::detail

@@ -1,0 +1,91 @@
+// The decision, with the real device against a mock CPU that is very slow or very fast.
+#include "route/router.hpp"
+
+#include <gmock/gmock.h>
+
+#include <thread>
+
+#include "support/devices.hpp"
+#include "support/scratch.hpp"
+
+namespace eigen_cl::detail {
+namespace {
+
+using testing::HasSubstr;
+
+int probes = 0;
+
+void slow_cpu(const Shape& shape, const void* /*a*/, const void* /*b*/, void* /*c*/) {
+  ++probes;
+  std::this_thread::sleep_for(std::chrono::duration<double>(shape.multiply_adds() / 1e7));
+}
+
+void fast_cpu(const Shape& /*shape*/, const void* /*a*/, const void* /*b*/, void* /*c*/) { ++probes; }
+
+Offer slow(Index side) { return {ScalarType::float32, {side, side, side}, {4, 1}, slow_cpu}; }
+Offer fast(Index side) { return {ScalarType::float32, {side, side, side}, {16, 16, true}, fast_cpu}; }
+
+class Routing : public testing::Test {
+ protected:
+  Route decide(Router& router, const Offer& offer) {
+    const auto start = [&] {
+      ++starts;
+      return &engine;
+    };
+    return router.decide(offer, start).value();
+  }
+
+  /// How many products of a new program stay on the CPU before the first that does not.
+  int products_before_offloading(const Offer& offer) {
+    Router router(options, folder.path());
+    int count = 0;
+    while (count < 1000000 && !decide(router, offer).on_device) ++count;
+    return count;
+  }
+
+  const test::ScratchFolder folder;
+  const Options options = device_options();
+  Engine engine{real_kernels(), load_kernel_table(real_device(), options), options};
+  int starts = 0;
+};
+
+TEST_F(Routing, StartsNothingAndMeasuresNothingForAShortProgram) {
+  Router router(options, folder.path());
+  probes = 0;
+  for (int product = 0; product < 20; ++product)
+    EXPECT_THAT(decide(router, slow(512)).reason, HasSubstr("does not pay"));
+  EXPECT_EQ(starts + probes, 0);
+}
+
+TEST_F(Routing, CountsTheProductItselfTowardsTheStart) { EXPECT_EQ(products_before_offloading(slow(4096)), 0); }
+
+TEST_F(Routing, FollowsTheMeasuredSpeedOfEachBuildAfterWarmUp) {
+  Router router(options, folder.path());
+  router.waive_start();
+  const Route offloaded = decide(router, slow(512));
+  EXPECT_TRUE(offloaded.on_device);
+  EXPECT_TRUE(offloaded.estimates.value().are_measured);
+  EXPECT_FALSE(decide(router, fast(2048)).on_device);
+  EXPECT_TRUE(router.preview(slow(512), engine).on_device);
+
+  const Router::Occupation long_product(router, {true, "", Estimates{0, 1000}});
+  EXPECT_THAT(decide(router, slow(512)).reason, HasSubstr("busy"));
+}
+
+TEST_F(Routing, RepeatsItselfFromAStoredProfileAndReplacesADamagedOne) {
+  EXPECT_GT(products_before_offloading(slow(100)), 0);
+  probes = 0;
+  const int with_profile = products_before_offloading(slow(100));
+  EXPECT_GT(with_profile, 0);
+  EXPECT_EQ(products_before_offloading(slow(100)), with_profile);
+  EXPECT_EQ(probes, 0);
+
+  for (const auto& file : std::filesystem::directory_iterator(folder.path() / "profile")) {
+    test::write_text(file, R"({"subject": "", "values": [0, 0, 0, 0, 0, 0]})");
+  }
+  EXPECT_EQ(products_before_offloading(slow(4096)), 0);
+  EXPECT_GT(probes, 0);
+}
+
+}  // namespace
+}  // namespace eigen_cl::detail

@@ -1,0 +1,9 @@
+#!/bin/sh
+# Runs a test under Oclgrind, which reports races and stray accesses only in its log.
+set -eu
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+# Oclgrind cannot interpret everything that its optimiser produces.
+EIGEN_CL_CACHE_DIR=$work oclgrind --build-options -cl-opt-disable --data-races --max-errors 10 --log "$work/log" "$@"
+cat "$work/log"
+test ! -s "$work/log"
