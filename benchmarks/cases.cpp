@@ -19,7 +19,8 @@ Suite host_suite() {
   Suite suite{"host", {}};
   for (const ScalarType scalar : {f32, f64}) {
     for (const auto& [n, target] : {std::pair{1024, 1.5}, {2048, 2.5}, {4096, 3.0}, {8192, 4.0}}) {
-      for (const Form form : {Form::assign, Form::noalias}) suite.cases.push_back({scalar, cube(n), form, "cuBLAS", target});
+      for (const Form form : {Form::assign, Form::noalias})
+        suite.cases.push_back({scalar, cube(n), form, "cuBLAS", target});
     }
     for (const Shape& shape : {Shape{256, 256, 262144}, Shape{8192, 8192, 128}, Shape{8192, 32, 8192}}) {
       suite.cases.push_back({scalar, shape, Form::assign, "cuBLAS", 2.5});
@@ -80,17 +81,20 @@ std::string Case::describe() const {
 }
 
 std::vector<Suite> all_suites(std::uint64_t seed) {
-  const auto resident_float = [](const Shape& shape, std::uint64_t /*bits*/) { return Case{f32, shape, Form::resident, "cuBLAS", 0.6}; };
+  const auto resident_float = [](const Shape& shape, std::uint64_t /*bits*/) {
+    return Case{f32, shape, Form::resident, "cuBLAS", 0.6};
+  };
   const auto any_from_host = [](const Shape& shape, std::uint64_t bits) {
     return Case{all_scalars[bits / 4 % 4].type, shape, Form::assign, "cuBLAS", 0, (bits & 1U) != 0, (bits & 2U) != 0};
   };
-  return {host_suite(),
-          resident_suite(),
-          gemv_suite(),
-          {"random", random_cases(seed, 50, 16384, resident_float), 1.2},
-          {"random-host", random_cases(seed, 24, 8192, any_from_host)},
-          {"portable", {{f32, cube(4096), Form::portable, "CLBlast", 1}, {f64, cube(4096), Form::portable, "CLBlast", 1}}},
-          {"pocl", {{f32, cube(1024), Form::portable, "CLBlast", 2}}}};
+  return {
+      host_suite(),
+      resident_suite(),
+      gemv_suite(),
+      {"random", random_cases(seed, 50, 16384, resident_float), 1.2},
+      {"random-host", random_cases(seed, 24, 8192, any_from_host)},
+      {"portable", {{f32, cube(4096), Form::portable, "CLBlast", 1}, {f64, cube(4096), Form::portable, "CLBlast", 1}}},
+      {"pocl", {{f32, cube(1024), Form::portable, "CLBlast", 2}}}};
 }
 
 }  // namespace eigen_cl::bench

@@ -15,7 +15,8 @@ namespace {
 
 template <class Status>
 void expect_success(Status status) {
-  if (status != Status{}) throw std::runtime_error(text("CUDA or cuBLAS failed with status ", static_cast<int>(status)));
+  if (status != Status{})
+    throw std::runtime_error(text("CUDA or cuBLAS failed with status ", static_cast<int>(status)));
 }
 
 std::shared_ptr<void> device_memory(const HostArray& array) {
@@ -24,7 +25,9 @@ std::shared_ptr<void> device_memory(const HostArray& array) {
   return {memory, cudaFree};
 }
 
-void copy(void* to, const void* from, Index bytes) { expect_success(cudaMemcpy(to, from, as_size(bytes), cudaMemcpyDefault)); }
+void copy(void* to, const void* from, Index bytes) {
+  expect_success(cudaMemcpy(to, from, as_size(bytes), cudaMemcpyDefault));
+}
 
 cublasOperation_t operation(bool transposed) { return transposed ? CUBLAS_OP_T : CUBLAS_OP_N; }
 
@@ -36,12 +39,14 @@ void multiply(cublasHandle_t handle, const Case& test, const void* a, const void
   const auto m = static_cast<int>(test.shape.m), n = static_cast<int>(test.shape.n), k = static_cast<int>(test.shape.k);
   const auto lda = static_cast<int>(leading_a(test)), ldb = static_cast<int>(leading_b(test));
   if (n == 1 && test.scalar <= ScalarType::float64) {
-    expect_success(gemv(handle, operation(test.a_transposed), lda, test.a_transposed ? m : k, one.data(), static_cast<const Real*>(a),
-                        lda, static_cast<const Real*>(b), 1, zero.data(), static_cast<Real*>(c), 1));
+    expect_success(gemv(handle, operation(test.a_transposed), lda, test.a_transposed ? m : k, one.data(),
+                        static_cast<const Real*>(a), lda, static_cast<const Real*>(b), 1, zero.data(),
+                        static_cast<Real*>(c), 1));
   } else {
     const cudaDataType type = types[static_cast<std::size_t>(test.scalar)];
-    expect_success(cublasGemmEx(handle, operation(test.a_transposed), operation(test.b_transposed), m, n, k, one.data(), a, type, lda, b,
-                                type, ldb, zero.data(), c, type, m, needs_fp64(test.scalar) ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F,
+    expect_success(cublasGemmEx(handle, operation(test.a_transposed), operation(test.b_transposed), m, n, k, one.data(),
+                                a, type, lda, b, type, ldb, zero.data(), c, type, m,
+                                needs_fp64(test.scalar) ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F,
                                 CUBLAS_GEMM_DEFAULT));
   }
   expect_success(cudaDeviceSynchronize());
@@ -80,7 +85,8 @@ std::optional<Contender> cublas_contender() {
   cublasHandle_t created = nullptr;
   expect_success(cublasCreate(&created));
   const std::shared_ptr<cublasContext> handle(created, cublasDestroy);
-  return Contender{"cuBLAS", false, [=](const Case& test, Operands& operands) { return prepare(handle.get(), test, operands); }};
+  return Contender{"cuBLAS", false,
+                   [=](const Case& test, Operands& operands) { return prepare(handle.get(), test, operands); }};
 }
 
 }  // namespace eigen_cl::bench

@@ -12,7 +12,9 @@ template <class Scalar, class Wrap>
 Attempt attempt_of(const Case& test, Operands& operands, Wrap wrap) {
   using Matrix = Eigen::Matrix<Scalar, Eigen::Dynamic, Eigen::Dynamic>;
   using Map = Eigen::Map<Matrix>;
-  const auto map = [](HostArray& array, Index rows, Index size) { return Map(static_cast<Scalar*>(array.data()), rows, size / rows); };
+  const auto map = [](HostArray& array, Index rows, Index size) {
+    return Map(static_cast<Scalar*>(array.data()), rows, size / rows);
+  };
   const Shape shape = test.shape;
   const Map a = map(operands.a, leading_a(test), shape.m * shape.k);
   const Map b = map(operands.b, leading_b(test), shape.k * shape.n);
@@ -55,8 +57,9 @@ std::optional<Attempt> prepare_offload(const Case& test, Operands& operands) {
 }
 
 Contender eigen_contender() {
-  return {"Eigen", true,
-          [](const Case& test, Operands& operands) { return prepare(test, operands, [](const auto& product) { return product; }); }};
+  return {"Eigen", true, [](const Case& test, Operands& operands) {
+            return prepare(test, operands, [](const auto& product) { return product; });
+          }};
 }
 
 }  // namespace eigen_cl::bench

@@ -20,8 +20,10 @@ Attempt prepare(const Case& test, Operands& operands, Gemm gemm) {
 
 Contender openblas_contender() {
   return {"OpenBLAS", true, [](const Case& test, Operands& operands) -> std::optional<Attempt> {
-            if (!test.is_from_host() || test.form == Form::create || test.scalar > ScalarType::float64) return std::nullopt;
-            return test.scalar == ScalarType::float32 ? prepare<float>(test, operands, cblas_sgemm) : prepare<double>(test, operands, cblas_dgemm);
+            if (!test.is_from_host() || test.form == Form::create || test.scalar > ScalarType::float64)
+              return std::nullopt;
+            return test.scalar == ScalarType::float32 ? prepare<float>(test, operands, cblas_sgemm)
+                                                      : prepare<double>(test, operands, cblas_dgemm);
           }};
 }
 

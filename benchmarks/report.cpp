@@ -19,18 +19,24 @@ std::string verdict(double ratio, double target) {
 }
 
 const Measurement* find(const std::vector<Measurement>& measurements, const std::string& contender) {
-  const auto found = std::find_if(measurements.begin(), measurements.end(), [&](auto& each) { return each.contender == contender; });
+  const auto found =
+      std::find_if(measurements.begin(), measurements.end(), [&](auto& each) { return each.contender == contender; });
   return found == measurements.end() ? nullptr : &*found;
 }
 
 }  // namespace
 
-Report::Report(std::ostream& out, const std::string& device, std::uint64_t seed, std::vector<std::string> contenders)
-    : out_(out), contenders_(std::move(contenders)), json_{{"device", device}, {"seed", seed}} {
-  out_ << text("Device: ", device, "\nSeed: ", seed, '\n');
+Report::Report(std::ostream& out, std::uint64_t seed) : out_(out), json_{{"seed", seed}} {
+  out_ << text("Seed: ", seed, '\n');
 }
 
-void Report::begin(const Suite& suite) {
+void Report::add_device(const std::string& name) {
+  json_["device"] = name;
+  out_ << "Device: " << name << std::endl;
+}
+
+void Report::begin(const Suite& suite, std::vector<std::string> contenders) {
+  contenders_ = std::move(contenders);
   ratios_.clear();
   json_["suites"].push_back({{"name", suite.name}});
   out_ << text('\n', std::left, std::setw(case_width), suite.name + " (median ms)");
@@ -39,21 +45,26 @@ void Report::begin(const Suite& suite) {
 }
 
 void Report::add(const Case& test, const std::vector<Measurement>& measurements) {
-  nlohmann::ordered_json row{{"case", test.describe()}, {"scalar", info(test.scalar).name}, {"m", test.shape.m},
-                             {"n", test.shape.n},       {"k", test.shape.k}};
+  nlohmann::ordered_json row{{"case", test.describe()},
+                             {"scalar", info(test.scalar).name},
+                             {"m", test.shape.m},
+                             {"n", test.shape.n},
+                             {"k", test.shape.k}};
   out_ << text(std::left, std::setw(case_width), test.describe());
   std::string wrong;
   for (const std::string& contender : contenders_) {
     const Measurement* const result = find(measurements, contender);
     out_ << text(std::setw(time_width), result != nullptr ? text(std::setprecision(4), result->seconds * 1e3) : "-");
     if (result == nullptr) continue;
-    row["results"][contender] = {{"seconds", result->seconds}, {"mean_error", result->errors.computed.mean},
+    row["results"][contender] = {{"seconds", result->seconds},
+                                 {"mean_error", result->errors.computed.mean},
                                  {"max_error", result->errors.computed.worst}};
     if (!result->errors.is_rounding_only()) wrong += text("  WRONG RESULT from ", contender);
   }
   const Measurement& ours = measurements.front();
   const int parts = info(test.scalar).parts;
-  out_ << text(std::setw(time_width), std::setprecision(4), 2e-12 * parts * parts * test.shape.multiply_adds() / ours.seconds);
+  out_ << text(std::setw(time_width), std::setprecision(4),
+               2e-12 * parts * parts * test.shape.multiply_adds() / ours.seconds);
   if (const Measurement* const peer = find(measurements, test.peer)) {
     ratios_.push_back(peer->seconds / ours.seconds);
     row.update({{"peer", test.peer}, {"ratio", ratios_.back()}, {"target", test.target}});
@@ -73,11 +84,15 @@ void Report::end(const Suite& suite) {
        << verdict(*std::min_element(ratios_.begin(), ratios_.end()), 0) << std::endl;
 }
 
-void Report::add_memory(double start_mib, double products_mib) {
-  json_["extra_host_memory_mib"] = {{"start", start_mib}, {"products", products_mib}};
-  out_ << text("Extra host memory at its peak: ", std::lround(start_mib), " MiB to start the device, ", std::lround(products_mib),
-               " MiB more for products", start_mib + products_mib <= 256 ? " (target 256 in all)" : " (target 256 in all MISSED)")
-       << std::endl;
+void Report::add_figure(const std::string& name, double value, Bound bound, double target) {
+  json_["figures"][name] = value;
+  out_ << text(name, ": ", std::fixed, std::setprecision(2), value);
+  if (bound != Bound::none) {
+    const bool is_met = bound == Bound::at_most ? value <= target : value >= target;
+    out_ << text(", target ", bound == Bound::at_most ? "<= " : ">= ", std::setprecision(3), target,
+                 is_met ? "" : " MISSED");
+  }
+  out_ << std::endl;
 }
 
 }  // namespace eigen_cl::bench

@@ -17,15 +17,21 @@ struct Measurement {
   std::string note;
 };
 
+enum class Bound { none, at_most, at_least };
+
 class Report {
  public:
-  Report(std::ostream& out, const std::string& device, std::uint64_t seed, std::vector<std::string> contenders);
+  Report(std::ostream& out, std::uint64_t seed);
 
-  void begin(const Suite& suite);
+  void add_device(const std::string& name);
+  void begin(const Suite& suite, std::vector<std::string> contenders);
   /// eigen_cl's measurement comes first.
   void add(const Case& test, const std::vector<Measurement>& measurements);
   void end(const Suite& suite);
-  void add_memory(double start_mib, double products_mib);
+
+  void add_figure(const std::string& name, double value, Bound bound = Bound::none, double target = 0);
+  /// Goes only into the JSON.
+  void add_detail(const std::string& list, const nlohmann::ordered_json& row) { json_[list].push_back(row); }
 
   [[nodiscard]] bool all_results_were_right() const { return all_right_; }
   [[nodiscard]] const nlohmann::ordered_json& json() const { return json_; }

@@ -1,0 +1,30 @@
+// Measurements that compare eigen_cl with itself or with Eigen, not with a peer. Each sets the options that it needs.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+#include "report.hpp"
+
+namespace eigen_cl::bench {
+
+void study_memory(std::uint64_t seed, Report& report);
+void study_small_products(std::uint64_t seed, Report& report);
+void study_short_program(std::uint64_t seed, Report& report);
+void study_routing(std::uint64_t seed, Report& report);
+void study_limits(std::uint64_t seed, Report& report);
+
+struct Study {
+  std::string_view name;
+  void (*run)(std::uint64_t seed, Report& report);
+};
+
+/// The first three need a process in which the device has not started.
+inline constexpr std::array<Study, 5> all_studies{{{"small", study_small_products},
+                                                   {"short-program", study_short_program},
+                                                   {"memory", study_memory},
+                                                   {"routing", study_routing},
+                                                   {"limits", study_limits}}};
+
+}  // namespace eigen_cl::bench
