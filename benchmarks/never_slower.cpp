@@ -66,14 +66,14 @@ class RoutingStudy {
       const Case& test = cases_[i];
       const Attempt ours = checked_offload(test);
       const std::uint64_t products = stats().device_products;
-      const int rounds = test.shape.multiply_adds() > 5e8 * threads ? 3 : 9;
+      const int rounds = test.shape.multiply_adds() > 5e8 * threads ? 3 : 15;
       const std::vector<double> seconds =
           time_in_turns({ours, eigen_contender().prepare(test, operands_of(test)).value()}, rounds, 0.001);
       const bool on_device = stats().device_products > products;
       worst[on_device ? 1 : 0] = std::max(worst[on_device ? 1 : 0], seconds[0] / seconds[1]);
       total += seconds[0];
       eigen_total += seconds[1];
-      least_total += std::min(seconds[1], device_seconds_[i]);
+      least_total += std::min(seconds[1], on_device ? seconds[0] : device_seconds_[i]);
       report_.add_detail("routing", {{"case", test.describe()},
                                      {"threads", threads},
                                      {"on_device", on_device},

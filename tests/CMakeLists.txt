@@ -1,5 +1,6 @@
 find_package(GTest 1.12 REQUIRED)
 find_package(OpenCL REQUIRED)
+find_package(OpenMP REQUIRED)
 find_program(OCLGRIND oclgrind)
 
 add_library(test_settings INTERFACE)
@@ -13,12 +14,19 @@ add_executable(internal_tests
   plan/plan_test.cpp route/router_test.cpp runtime/settings_test.cpp)
 target_link_libraries(internal_tests PRIVATE eigen_cl_tools test_settings)
 
+add_library(shim OBJECT support/shim.cpp)
+target_compile_definitions(shim PRIVATE CL_TARGET_OPENCL_VERSION=120)
+target_include_directories(shim SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
+target_link_libraries(shim PUBLIC eigen_cl::eigen_cl test_settings ${CMAKE_DL_LIBS})
+
 add_executable(interface_tests
   faults/failure_test.cpp faults/process_test.cpp faults/threads_test.cpp
-  offload/assignment_test.cpp offload/expressions_test.cpp offload/transfer_test.cpp support/shim.cpp)
-target_compile_definitions(interface_tests PRIVATE EIGEN_RUNTIME_NO_MALLOC CL_TARGET_OPENCL_VERSION=120)
-target_include_directories(interface_tests SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
-target_link_libraries(interface_tests PRIVATE eigen_cl::eigen_cl test_settings ${CMAKE_DL_LIBS})
+  offload/assignment_test.cpp offload/expressions_test.cpp offload/transfer_test.cpp)
+target_compile_definitions(interface_tests PRIVATE EIGEN_RUNTIME_NO_MALLOC)
+target_link_libraries(interface_tests PRIVATE shim)
+
+add_executable(openmp_tests offload/openmp_test.cpp)
+target_link_libraries(openmp_tests PRIVATE shim OpenMP::OpenMP_CXX)
 
 # PoCL takes seconds to build a kernel, so this tuning gives all shapes the same one. The kernel tests ignore it.
 set(cache "${CMAKE_CURRENT_BINARY_DIR}/cache")
@@ -40,6 +48,7 @@ add_eigen_cl_test(failures interface_tests --gtest_filter=*Failures.*)
 add_eigen_cl_test(threads interface_tests --gtest_filter=Threads.*)
 add_eigen_cl_test(expressions interface_tests --gtest_filter=Expressions.*:Assignment.*)
 add_eigen_cl_test(processes interface_tests --gtest_filter=-Transfers.*:*Failures.*:Threads.*:Expressions.*:Assignment.*)
+add_eigen_cl_test(openmp openmp_tests)
 add_eigen_cl_test(package "${CMAKE_CURRENT_SOURCE_DIR}/package/run.sh" "${PROJECT_BINARY_DIR}")
 if(OCLGRIND)
   add_eigen_cl_test(oclgrind "${CMAKE_COMMAND}" -E env EIGEN_CL_TEST_VARIANTS=few

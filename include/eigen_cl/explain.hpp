@@ -46,7 +46,7 @@ void explain_node(const Node& /*node*/, std::string& /*lines*/) {}
 template <class Lhs, class Rhs, int Option>
 void explain_node(const Eigen::Product<Lhs, Rhs, Option>& node, std::string& lines) {
   if constexpr (can_offload<Lhs, Rhs, Option>()) {
-    lines += explain_route(offer_of<typename Lhs::Scalar>(shape_of(node.lhs(), node.rhs()))) + '\n';
+    lines += explain_route(offer_of<Eigen::Product<Lhs, Rhs, Option>>(shape_of(node.lhs(), node.rhs()), false)) + '\n';
   }
 }
 

@@ -10,6 +10,9 @@ namespace {
 
 // Several times what it costs to wake a thread.
 constexpr std::chrono::microseconds patience(300);
+constexpr std::chrono::microseconds nap(50);
+// The caller copies this many pieces before a helper could wake.
+constexpr std::size_t pieces_left_to_caller = 4;
 
 }  // namespace
 
@@ -43,7 +46,8 @@ void Crew::submit(Job& job) {
 
 void Crew::wake_helper() {
   unsigned awake = awake_.load();
-  if (awake < helpers_ && awake < waiting_pieces_.load() && awake_.compare_exchange_strong(awake, awake + 1)) {
+  if (awake < helpers_ && awake + pieces_left_to_caller < waiting_pieces_.load() &&
+      awake_.compare_exchange_strong(awake, awake + 1)) {
     try {
       boost::asio::post(*pool_, [this] { serve(); });
     } catch (const std::bad_alloc&) {
@@ -66,19 +70,49 @@ bool Crew::help() {
   return true;
 }
 
-void Crew::serve() {
-  // Each helper wakes two more, so that no thread pays for waking them all.
-  wake_helper();
-  wake_helper();
-  for (auto last_work = std::chrono::steady_clock::now(); std::chrono::steady_clock::now() - last_work < patience;) {
+void Crew::help_while_busy(const std::atomic<bool>& stop) {
+  ++ready_;
+  for (auto last_work = std::chrono::steady_clock::now();
+       !stop && std::chrono::steady_clock::now() - last_work < patience;) {
     if (help()) {
       last_work = std::chrono::steady_clock::now();
     } else {
       std::this_thread::yield();
     }
   }
+  --ready_;
+}
+
+void Crew::serve() {
+  // Each helper wakes two more, so that no thread pays for waking them all.
+  wake_helper();
+  wake_helper();
+  help_while_busy(std::atomic<bool>(false));
   --awake_;
   wake_helper();  // for a job that arrived while this helper still counted as awake
+}
+
+void Crew::run_with_team(const Team& team, FunctionRef<> work) {
+  const unsigned guests = std::min(static_cast<unsigned>(team.size - 1), helpers_);
+  std::atomic<bool> finished{false};
+  std::exception_ptr failure;
+  awake_ += guests;
+  team.run([&](int member) {
+    if (member == 0) {
+      try {
+        work();
+      } catch (...) {
+        failure = std::current_exception();  // it may not leave a parallel region
+      }
+      finished = true;
+    }
+    while (!finished && static_cast<unsigned>(member) <= guests) {
+      help_while_busy(finished);
+      while (!finished && waiting_pieces_ == 0) std::this_thread::sleep_for(nap);
+    }
+  });
+  awake_ -= guests;
+  if (failure) std::rethrow_exception(failure);
 }
 
 }  // namespace eigen_cl::detail

@@ -2,6 +2,8 @@
 // pool only lends helpers, which take pieces from here until there have been none for a moment.
 #pragma once
 
+#include <eigen_cl/detail/backend.hpp>
+
 #include <atomic>
 #include <deque>
 #include <functional>
@@ -41,7 +43,12 @@ class Crew {
   Crew& operator=(const Crew&) = delete;
   ~Crew();
 
-  [[nodiscard]] unsigned helpers() const { return helpers_; }
+  /// Helpers that are taking pieces right now. Waking one takes longer than a small product does.
+  [[nodiscard]] unsigned ready_helpers() const { return ready_.load(std::memory_order_relaxed); }
+
+  /// Runs `work` on this thread, with the rest of the team as helpers. OpenMP's threads go on spinning for
+  /// milliseconds after Eigen has used them, so the pool's threads would have to fight them for the cores.
+  void run_with_team(const Team& team, FunctionRef<> work);
 
   /// Does one waiting piece on this thread, if there is one.
   bool help();
@@ -50,12 +57,15 @@ class Crew {
   void submit(Job& job);
   void wake_helper();
   void serve();
+  /// Returns once there has been no piece for a moment, or `stop` is set.
+  void help_while_busy(const std::atomic<bool>& stop);
 
   unsigned helpers_;
   std::mutex mutex_;
   std::deque<Job*> jobs_;
   std::atomic<std::size_t> waiting_pieces_{0};
-  std::atomic<unsigned> awake_{0};
+  std::atomic<unsigned> awake_{0};  // or waking
+  std::atomic<unsigned> ready_{0};
   std::unique_ptr<boost::asio::thread_pool> pool_;
 };
 

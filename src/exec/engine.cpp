@@ -11,6 +11,7 @@ namespace {
 
 // This many threads saturate the link.
 constexpr unsigned most_useful_threads = 16;
+constexpr double least_traffic_for_team = mib;
 // Such a device's buffers are extra host memory.
 constexpr Index shared_memory_limit = 192 * mib;
 
@@ -36,16 +37,19 @@ Engine::Engine(const std::shared_ptr<KernelCache>& kernels, KernelTable table, c
   if (!maps_) lanes_.take()->upload_ring();  // pinning is slow, and belongs to the start
 }
 
-std::string Engine::run(const HostProduct& product, Progress& progress) {
+std::string Engine::run(const HostProduct& product, const Team& team, Progress& progress) {
   const HostProduct normal = normalised(product);
   const std::shared_ptr<Lane> lane = lanes_.take();
   const Execution execution(normal, maps_ ? Overlap::none : Overlap::transfers_with_kernels,
                             maps_ ? mapped_alignment(normal) : tile_alignment, launcher_, buffers_);
-  prefault(crew_, normal);
-  if (maps_) {
-    run_mapped(execution, context_, *lane, crew_, progress);
+  const auto work = [&] {
+    prefault(crew_, normal);
+    maps_ ? run_mapped(execution, context_, *lane, crew_, progress) : run_staged(execution, *lane, crew_, progress);
+  };
+  if (team.size > 1 && !maps_ && execution.plan().traffic >= least_traffic_for_team) {
+    crew_.run_with_team(team, work);
   } else {
-    run_staged(execution, *lane, crew_, progress);
+    work();
   }
   const std::size_t steps = execution.steps().size();
   return text(name_of(execution.launch().choice().spec.kernel_class), " kernel, ", steps, maps_ ? " mapped" : " staged",

@@ -21,7 +21,7 @@ class Engine {
 
   /// Runs a product with no empty side, and returns how, in words. Threads may call it side by side.
   /// Throws Error; `progress` then says what is left to do.
-  std::string run(const HostProduct& product, Progress& progress);
+  std::string run(const HostProduct& product, const Team& team, Progress& progress);
 
  private:
   Context context_;

@@ -63,11 +63,11 @@ class Pipeline {
 
   void run() {
     auto last_advance = std::chrono::steady_clock::now();
-    const bool helps = crew_.helpers() < helpers_to_only_coordinate;
     while (committed_ < downloads_.size()) {
       const bool uploads_moved = advance_uploads();
       const bool kernels_moved = advance_kernels();
       const bool downloads_moved = advance_downloads();
+      const bool helps = crew_.ready_helpers() < helpers_to_only_coordinate;
       const auto waited = std::chrono::steady_clock::now() - last_advance;
       if (uploads_moved || kernels_moved || downloads_moved || ((helps || waited > longest_spin) && crew_.help())) {
         last_advance += waited;

@@ -50,15 +50,21 @@ DeviceRates hopeful_rates() { return {1e13, Curve::straight(30e-6, 40e9), {gib, 
 
 // Where it errs, it errs low: a product that stays on the CPU is never slower than Eigen.
 double cpu_seconds(const Offer& offer, const CpuRates& rates, unsigned processors) {
-  const auto [m, n, k] = offer.shape;
-  const double bytes =
-      as_double(info(offer.scalar).bytes) * (as_double(m) * as_double(k) + as_double(k + m) * as_double(n));
-  if (m == 1 || n == 1) return rates.reading.seconds_for(bytes);
+  const auto [rows, cols, k] = offer.shape;
+  const auto [m, n] = offer.c_is_row_major ? std::pair(cols, rows) : std::pair(rows, cols);
+  const auto bytes_of = [&](Index lines, Index length) {
+    return as_double(info(offer.scalar).bytes * lines) * as_double(length);
+  };
+  if (m == 1 || n == 1) return rates.reading.seconds_for(bytes_of(m, k) + bytes_of(k, n) + bytes_of(m, n));
+
+  // Eigen's threads share out the columns of B and C, but each reads all of A, and one of them clears C.
+  const bool shares_all = offer.build.uses_blas;
   const double threads = threads_of(offer.build, processors);
-  // Which side the threads share depends on C's layout, so the longer one is assumed.
-  const double busy = std::clamp(as_double(std::max(m, n) / columns_per_thread), 1.0, threads);
+  const double busy = std::clamp(as_double((shares_all ? std::max(m, n) : n) / columns_per_thread), 1.0, threads);
+  const double bytes =
+      bytes_of(m, k) / (shares_all ? busy : 1) + bytes_of(k, n) / busy + bytes_of(m, n) / (offer.adds_to_c ? busy : 1);
   return offer.shape.multiply_adds() / rates.multiply_adds_per_second * threads / busy +
-         rates.reading.seconds_for(bytes / busy);
+         rates.reading.seconds_for(bytes);
 }
 
 // Where it errs, it errs high: it counts nothing for the overlap of transfers and kernels.

@@ -107,10 +107,11 @@ Curve measure_round_trip(Engine& engine) {
   return curve_of([&](Index bytes) {
     std::vector<double> times;
     for (int run = 0; run < runs; ++run) {
-      std::this_thread::sleep_for(std::chrono::milliseconds(1));  // programs do other work between products
+      // Programs do other work between products, and meanwhile the helpers fall asleep.
+      for (const Stopwatch pause; pause.seconds() < 1e-3;) std::this_thread::yield();
       Progress progress;
       const Stopwatch stopwatch;
-      engine.run(arrays.gemv(bytes), progress);
+      engine.run(arrays.gemv(bytes), {}, progress);
       times.push_back(stopwatch.seconds());
     }
     return median(times);

@@ -8,7 +8,7 @@ namespace eigen_cl::detail {
 namespace {
 
 // The device must win by this factor, which covers the errors of both estimates.
-constexpr double margin = 1.3;
+constexpr double margin = 1.2;
 // To create a context and load kernels, and to build and measure those of a new scalar type.
 constexpr double start_seconds = 1.5;
 constexpr double measuring_seconds = 1.5;

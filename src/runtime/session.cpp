@@ -142,14 +142,15 @@ std::string Session::note_failure(std::string_view cause) {
   return message;
 }
 
-bool Session::run(const HostProduct& product, const Route& route, Progress& progress, std::string& how) {
+bool Session::run(const HostProduct& product, const Team& team, const Route& route, Progress& progress,
+                  std::string& how) {
   const DriverUse use;
   how = obstacle(product.scalar);  // evaluating the operands took time
   if (!how.empty()) return false;
   bool finished = false;
   try {
     const Router::Occupation occupation(router_, route);
-    how = engine_->run(product, progress);
+    how = engine_->run(product, team, progress);
     finished = true;
     failures_in_a_row_ = 0;
     ++counters_.device_products;
@@ -170,7 +171,7 @@ void Session::multiply(const Offer& offer, FunctionRef<> by_eigen, FunctionRef<U
   if (route.on_device) {
     lower([&](const HostProduct& product) {
       Progress progress;
-      if (run(product, route, progress, how)) return;
+      if (run(product, offer.team, route, progress, how)) return;
       route = {false, "the device did not finish it", route.estimates};
       for (const HostProduct& part : progress.unfinished.value_or(std::vector{product})) offer.recover(part);
     });

@@ -48,7 +48,7 @@ class Session {
   void watch_new_programs();
 
   /// Returns whether the device finished the product. `how` says in what way, or why not.
-  bool run(const HostProduct& product, const Route& route, Progress& progress, std::string& how);
+  bool run(const HostProduct& product, const Team& team, const Route& route, Progress& progress, std::string& how);
   /// Returns the cause with the device's name.
   std::string note_failure(std::string_view cause);
 

@@ -135,6 +135,20 @@ TEST(Devices, WithSmallLimitsGetKernelsThatFit) {
   });
 }
 
+TEST(Devices, WhoseTensorCoresFailTheirCheckRunThePortableKernel) {
+  in_new_process([] {
+    configure(on_device());
+    const MatrixXf a = MatrixXf::Ones(1024, 1024);
+    const bool has_tensor_cores = testing::Value(device_name(), testing::ContainsRegex("H[12]00"));
+    shim.spoils_blocking_reads = true;
+    MatrixXf c;
+    const std::string messages = stderr_of([&] { c = offload(a * a); });
+    EXPECT_EQ(testing::Value(messages, HasSubstr("wrong result in its check")), has_tensor_cores) << messages;
+    EXPECT_EQ(stats().device_products, 1U);
+    EXPECT_TRUE(same(c, 1024 * a));
+  });
+}
+
 TEST(Devices, OfCpuTypeAreLeftAloneAndExplainSaysWhy) {
   in_new_process(
       [] {

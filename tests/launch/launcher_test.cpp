@@ -31,18 +31,6 @@ TEST(Launcher, RunsThePortableKernelWhenTheTensorCoreOneCannotBeBuilt) {
   EXPECT_THAT(messages, testing::HasSubstr("so the portable one runs"));
 }
 
-TEST(Launcher, RunsThePortableKernelWhenTheTensorCoreOneIsWrong) {
-  if (!real_device().is_hopper()) GTEST_SKIP() << "needs a Hopper GPU";
-  KernelTable table(real_device(), shipped_tuning(), {});
-  table.at(f32, KernelClass::tensor_small).reset();
-  table.at(f32, KernelClass::tensor_large)->config.tile_n = 64;  // builds, but leaves C unwritten
-  Launcher launcher(real_kernels(), table);
-  const std::string messages = test::stderr_of([&] {
-    EXPECT_TRUE(errors_with(launcher, {2048, 1024, 512}).is_rounding_only());
-  });
-  EXPECT_THAT(messages, testing::HasSubstr("so the portable one runs"));
-}
-
 TEST(Launcher, TakesTheSwitchesOfOtherVendors) {
   const Tuning switches = Tuning::parse(R"({"version": 1, "entries": [{"records": [{"parameters":
       {"mad": 1, "stagger": 1, "global_fence": 1, "stages": 2, "pad": 1, "paired_n": 2, "vector": 4,

@@ -57,7 +57,7 @@ TEST(Cost, GivesAPlainAndAThreadedBuildDifferentAnswers) {
   const CpuBuild threaded{16, 16, true};
   EXPECT_TRUE(device_wins({256, 256, 256}, plain));
   EXPECT_FALSE(device_wins({256, 256, 256}, threaded));
-  EXPECT_FALSE(device_wins({8192, 8, 8192}, threaded));
+  EXPECT_FALSE(device_wins({8192, 8, 8192}, {16, 1, true, true}));  // a threaded BLAS outruns the link
   EXPECT_TRUE(device_wins({2048, 2048, 2048}, threaded));
 }
 

@@ -172,8 +172,10 @@ cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_bool block
 
 cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset, size_t bytes, void* to,
                            cl_uint waits, const cl_event* events, cl_event* event) {
-  return counting_event(FORWARD(clEnqueueReadBuffer, queue, buffer, blocks, offset, bytes, to, waits, events, event),
-                        event);
+  const cl_int status = counting_event(
+      FORWARD(clEnqueueReadBuffer, queue, buffer, blocks, offset, bytes, to, waits, events, event), event);
+  if (blocks == CL_TRUE && shim.spoils_blocking_reads) std::memset(to, 0, bytes / 2);
+  return status;
 }
 
 void* clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, cl_map_flags flags, size_t offset,

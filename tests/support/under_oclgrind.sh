@@ -3,7 +3,7 @@
 set -eu
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-# Oclgrind cannot interpret everything that its optimiser produces.
-EIGEN_CL_CACHE_DIR=$work oclgrind --build-options -cl-opt-disable --data-races --max-errors 10 --log "$work/log" "$@"
+# Oclgrind cannot interpret all that its compiler produces at other levels of optimisation.
+EIGEN_CL_CACHE_DIR=$work oclgrind --build-options -O1 --data-races --max-errors 10 --log "$work/log" "$@"
 cat "$work/log"
 test ! -s "$work/log"

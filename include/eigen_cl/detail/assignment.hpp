@@ -46,21 +46,21 @@ class MarkedEvaluation {
   static void multiply(Destination& c, const Lhs& a, const Rhs& b, const Scalar& alpha, double beta, ByEigen by_eigen) {
     if constexpr (is_in_memory<Destination> && std::is_same_v<typename Destination::Scalar, Scalar>) {
       if (is_considered(shape_of(a, b)) && a.cols() == b.rows() && c.rows() == a.rows() && c.cols() == b.cols()) {
-        return consider(view_of<void>(c), a, b, alpha, beta, by_eigen);
+        return consider(c, a, b, alpha, beta, by_eigen);
       }
     }
     by_eigen();
   }
 
   // Kept out of line, so that a small product pays only for the test above.
-  template <class ByEigen>
-  static EIGEN_DONT_INLINE void consider(const View<void>& c, const Lhs& a, const Rhs& b, Scalar alpha, double beta,
+  template <class Destination, class ByEigen>
+  static EIGEN_DONT_INLINE void consider(Destination& c, const Lhs& a, const Rhs& b, Scalar alpha, double beta,
                                          ByEigen by_eigen) {
-    detail::multiply(offer_of<Scalar>(shape_of(a, b)), by_eigen, [&](UseProduct use) {
+    detail::multiply(offer_of<Destination>(shape_of(a, b), beta != 0), by_eigen, [&](UseProduct use) {
       with_view(a, [&](const View<const void>& a_view, const Scalar& a_scale) {
         with_view(b, [&](const View<const void>& b_view, const Scalar& b_scale) {
           const Scalar scale = alpha * a_scale * b_scale;
-          use({ScalarTraits<Scalar>::type, to_complex(scale), a_view, b_view, beta, c});
+          use({ScalarTraits<Scalar>::type, to_complex(scale), a_view, b_view, beta, view_of<void>(c)});
         });
       });
     });

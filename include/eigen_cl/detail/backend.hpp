@@ -27,6 +27,13 @@ struct CpuBuild {
   bool is_optimised = true;
 };
 
+/// The OpenMP threads that the caller's Eigen would use.
+struct Team {
+  int size = 1;
+  /// Calls work(0) on this thread, and work(1) and so on side by side on the others.
+  void (*run)(FunctionRef<int> work) = nullptr;
+};
+
 /// A product whose operands have not been evaluated, and the caller's own Eigen to compare the device with.
 struct Offer {
   ScalarType scalar = ScalarType::float32;
@@ -36,6 +43,9 @@ struct Offer {
   void (*multiply_arrays)(const Shape& shape, const void* a, const void* b, void* c) = nullptr;
   /// Finishes a part that a failed device has left.
   void (*recover)(const HostProduct& part) = nullptr;
+  Team team = {};
+  bool c_is_row_major = false;
+  bool adds_to_c = false;
 };
 
 using UseProduct = FunctionRef<const HostProduct&>;

@@ -42,9 +42,21 @@ void multiply_arrays(const Shape& shape, const void* a, const void* b, void* c) 
       Eigen::Map<const Matrix>(static_cast<const Scalar*>(b), shape.k, shape.n);
 }
 
-template <class Scalar>
-Offer offer_of(const Shape& shape) {
-  return {ScalarTraits<Scalar>::type, shape, cpu_build<Scalar>(), multiply_arrays<Scalar>, multiply_on_cpu<Scalar>};
+/// For a product that is assigned to a `Destination`.
+template <class Destination>
+Offer offer_of(const Shape& shape, bool adds_to_c) {
+  using Scalar = typename Destination::Scalar;
+  Offer offer{ScalarTraits<Scalar>::type, shape, cpu_build<Scalar>(), multiply_arrays<Scalar>, multiply_on_cpu<Scalar>};
+  offer.c_is_row_major = Destination::IsRowMajor;
+  offer.adds_to_c = adds_to_c;
+#ifdef EIGEN_HAS_OPENMP
+  offer.team.size = offer.build.threads;
+  offer.team.run = [](FunctionRef<int> work) {
+#pragma omp parallel num_threads(Eigen::nbThreads())
+    work(omp_get_thread_num());
+  };
+#endif
+  return offer;
 }
 
 }  // namespace eigen_cl::detail
