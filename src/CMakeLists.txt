@@ -12,15 +12,16 @@ add_custom_command(OUTPUT "${embedded}"
 
 # The library's insides. The command, the benchmark and the unit tests link them directly.
 add_library(eigen_cl_core STATIC
-  base/files.cpp base/platform.cpp base/text.cpp
+  base/files.cpp base/lifetime.cpp base/platform.cpp base/text.cpp
   reference/errors.cpp reference/host_array.cpp
   plan/cost.cpp plan/device_choice.cpp plan/tiling.cpp
   device/buffer_pool.cpp device/context.cpp device/discovery.cpp device/program_cache.cpp
   launch/choice.cpp launch/kernel_cache.cpp launch/kernel_config.cpp launch/launch.cpp launch/launcher.cpp
   launch/request.cpp launch/trial.cpp launch/tuning.cpp launch/tuning_file.cpp "${embedded}"
-  exec/crew.cpp exec/engine.cpp exec/execution.cpp exec/host_copy.cpp exec/lanes.cpp exec/mapped.cpp exec/staged.cpp
+  exec/crew.cpp exec/engine.cpp exec/execution.cpp exec/host_copy.cpp exec/lanes.cpp exec/mapped.cpp
+  exec/pipeline.cpp exec/staged.cpp
   route/measure.cpp route/profile.cpp route/profile_store.cpp route/router.cpp
-  runtime/lifetime.cpp runtime/session.cpp runtime/settings.cpp runtime/startup.cpp)
+  runtime/session.cpp runtime/settings.cpp runtime/startup.cpp)
 target_compile_features(eigen_cl_core PUBLIC cxx_std_17)
 target_include_directories(eigen_cl_core PUBLIC "${PROJECT_SOURCE_DIR}/include" .)
 target_include_directories(eigen_cl_core SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")

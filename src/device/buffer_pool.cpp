@@ -22,9 +22,10 @@ BufferPool::BufferPool(Context context, Placement placement, Index limit)
 
 std::vector<Buffer> BufferPool::take(const std::vector<Index>& sizes) {
   Index total = std::accumulate(sizes.begin(), sizes.end(), Index{0});
-  if (total > limit_) throw Error(text("the product needs ", total, " bytes of device memory; the limit is ", limit_));
   std::unique_lock lock(mutex_);
-  room_freed_.wait(lock, [&] { return leased_bytes_ + total <= limit_; });
+  room_freed_.wait(lock, [&] { return leased_bytes_ + total <= limit_ || total > unreserved(); });
+  if (total > unreserved())
+    throw Error(text("the product needs ", total, " bytes of device memory, and ", unreserved(), " may be used"));
 
   std::vector<Buffer> buffers(sizes.size());
   for (std::size_t i = 0; i < sizes.size(); ++i) {
@@ -45,6 +46,27 @@ std::vector<Buffer> BufferPool::take(const std::vector<Index>& sizes) {
   }
   leased_bytes_ += total;
   return buffers;
+}
+
+std::optional<Buffer> BufferPool::reserve(Index bytes, Index spare) {
+  const auto fits = [&] { return bytes + spare <= unreserved() && bytes <= device().largest_buffer; };
+  std::unique_lock lock(mutex_);
+  room_freed_.wait(lock, [&] { return leased_bytes_ + bytes <= limit_ || !fits(); });
+  if (!fits()) return std::nullopt;
+  trim_idle(limit_ - leased_bytes_ - bytes);
+  Buffer buffer = context_.allocate(bytes, placement_);
+  leased_bytes_ += bytes;
+  reserved_bytes_ += bytes;
+  room_freed_.notify_all();  // a waiting lease may no longer be possible
+  return buffer;
+}
+
+void BufferPool::release(Buffer buffer) {
+  buffer.native.reset();
+  const std::lock_guard lock(mutex_);
+  leased_bytes_ -= buffer.bytes;
+  reserved_bytes_ -= buffer.bytes;
+  room_freed_.notify_all();
 }
 
 void BufferPool::give_back(std::vector<Buffer>& buffers) {

@@ -1,9 +1,11 @@
 // Reuses device buffers between products, and keeps all of them together under a limit.
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <list>
 #include <mutex>
+#include <optional>
 #include <vector>
 
 #include "device/context.hpp"
@@ -29,8 +31,15 @@ class BufferPool {
 
   BufferPool(Context context, Placement placement, Index limit);
 
+  [[nodiscard]] const DeviceInfo& device() const { return context_.info(); }
   [[nodiscard]] Index limit() const { return limit_; }
-  [[nodiscard]] Index largest_buffer() const { return context_.info().largest_buffer; }
+  /// What leases can have between them.
+  [[nodiscard]] Index unreserved() const { return limit_ - reserved_bytes_; }
+
+  /// A buffer that may be held for any time. Nothing if it would leave less than `spare` bytes for leases.
+  std::optional<Buffer> reserve(Index bytes, Index spare);
+  /// No command may still be using the buffer.
+  void release(Buffer buffer);
 
  private:
   /// Takes all the buffers at once, so that callers who wait for room cannot block each other.
@@ -44,7 +53,8 @@ class BufferPool {
   std::mutex mutex_;
   std::condition_variable room_freed_;
   std::list<Buffer> idle_;  // the most recently used first
-  Index leased_bytes_ = 0;
+  Index leased_bytes_ = 0;  // reserved ones included
+  std::atomic<Index> reserved_bytes_{0};
 };
 
 }  // namespace eigen_cl::detail

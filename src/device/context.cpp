@@ -106,9 +106,11 @@ void Queue::launch(const Kernel& kernel, Index groups, Index group_size,
   if (status != CL_SUCCESS) throw Error(describe_failure("clEnqueueNDRangeKernel", status));
 }
 
-Event Queue::marker() const {
-  return handle<Event>(
+Event Queue::flushed_marker() const {
+  auto marker = handle<Event>(
       checked("clEnqueueMarkerWithWaitList", [&] { return native->queue.enqueue_marker(compute::wait_list()); }));
+  flush();
+  return marker;
 }
 
 std::shared_ptr<std::byte> Queue::map(const Buffer& buffer, Index bytes, MapFor use) const {

@@ -65,7 +65,7 @@ struct Queue {
   void launch(const Kernel& kernel, Index groups, Index group_size,
               std::initializer_list<KernelArgument> arguments) const;
   /// Completes when all earlier commands have.
-  [[nodiscard]] Event marker() const;
+  [[nodiscard]] Event flushed_marker() const;
   /// Waits. The memory is unmapped when the pointer is dropped.
   [[nodiscard]] std::shared_ptr<std::byte> map(const Buffer& buffer, Index bytes, MapFor use) const;
   void flush() const;

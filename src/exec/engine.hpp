@@ -17,15 +17,23 @@ class Engine {
   [[nodiscard]] const DeviceInfo& device() const { return context_.info(); }
   [[nodiscard]] const Context& context() const { return context_; }
   [[nodiscard]] Launcher& launcher() { return launcher_; }
-  [[nodiscard]] MemoryBudget tile_budget() const { return detail::tile_budget(buffers_); }
+  [[nodiscard]] BufferPool& buffers() { return buffers_; }
+  /// When nothing is resident.
+  [[nodiscard]] MemoryBudget tile_budget() const;
 
-  /// Runs a product with no empty side, and returns how, in words. Threads may call it side by side.
+  /// Runs a normalised product with no empty side, and returns how, in words. Threads may call it side by side.
   /// Throws Error; `progress` then says what is left to do.
-  std::string run(const HostProduct& product, const Team& team, Progress& progress);
+  std::string run(const HostProduct& product, const KeptOperands& kept, const Team& team, Progress& progress);
+
+  /// Runs a schedule that has at least one chunk. Throws Error.
+  void transfer(const Schedule& schedule, const Team& team, Traffic& traffic);
 
  private:
+  void with_helpers(const Team& team, double bytes, FunctionRef<> work);
+
   Context context_;
   bool maps_;
+  Index most_tile_memory_;
   Launcher launcher_;
   BufferPool buffers_;
   LanePool lanes_;

@@ -5,9 +5,16 @@
 namespace eigen_cl::detail {
 namespace {
 
-Request request_of(const HostProduct& product, const TilePlan& plan, Index alignment, const BufferPool& pool) {
-  const Layout layout{!is_column_major(product.a), is_column_major(product.b), alignment};
-  return {product.scalar, plan.tile, layout, true, pool.limit() - plan.bytes()};
+Request request_of(const HostProduct& product, const KeptOperands& kept, const TilePlan& plan,
+                   const Execution::Settings& settings) {
+  Layout layout{!is_column_major(product.a), is_column_major(product.b), settings.alignment};
+  const auto take = [&](const View<const Buffer>& operand, bool& depth_major) {
+    depth_major = is_depth_major(operand);
+    layout.alignment = std::min(layout.alignment, alignment_of(operand, product.scalar));
+  };
+  if (kept.a) take(*kept.a, layout.a_depth_major);
+  if (kept.b) take(kept.b->transposed(), layout.b_depth_major);
+  return {product.scalar, plan.tile, layout, true, settings.memory - plan.bytes()};
 }
 
 std::vector<Index> buffer_sizes(const TilePlan& plan, const Launch& launch) {
@@ -19,48 +26,45 @@ std::vector<Index> buffer_sizes(const TilePlan& plan, const Launch& launch) {
 
 }  // namespace
 
-// Tiles may take three quarters of the memory; the kernels' workspace gets whatever they leave.
-MemoryBudget tile_budget(const BufferPool& pool) { return {pool.limit() / 4 * 3, pool.largest_buffer()}; }
-
-Execution::Execution(const HostProduct& product, Overlap overlap, Index alignment, Launcher& launcher, BufferPool& pool)
+Execution::Execution(const HostProduct& product, const KeptOperands& kept, const Settings& settings, Launcher& launcher,
+                     BufferPool& pool)
     : product_(product),
-      plan_(plan_tiles(product, tile_budget(pool), overlap)),
+      kept_(kept),
+      plan_(plan_tiles(product, tile_budget(settings.memory, pool.device()), settings.overlap,
+                       {kept.a.has_value(), kept.b.has_value()})),
       steps_(plan_.steps()),
-      launch_(launcher.prepare(request_of(product, plan_, alignment, pool))),
+      launch_(launcher.prepare(request_of(product, kept, plan_, settings))),
       buffers_(pool, buffer_sizes(plan_, launch_)) {}
 
 Execution::Tile Execution::tile_of(const View<const void>& host, bool column_major, Index buffer) const {
   const View<const void> lines = column_major ? host : host.transposed();
   const Index pitch = tile_pitch(lines.rows, info(product_.scalar).bytes);
-  const View<const Buffer> packed{&buffers_[as_size(buffer)], 0, lines.rows, lines.cols, 1, pitch, host.conjugated};
-  return {lines, pitch, column_major ? packed : packed.transposed()};
+  const View<const Buffer> slot{&buffers_[as_size(buffer)], 0, lines.rows, lines.cols, 1, pitch, host.conjugated};
+  return {lines, slot, column_major ? slot : slot.transposed()};
 }
 
 Execution::Tile Execution::a_tile(const Step& step) const {
+  if (kept_.a) return {{}, {}, kept_.a->block(step.rows, step.depth)};
   return tile_of(product_.a.block(step.rows, step.depth), is_column_major(product_.a), step.a_slot);
 }
 
 Execution::Tile Execution::b_tile(const Step& step) const {
+  if (kept_.b) return {{}, {}, kept_.b->block(step.depth, step.cols)};
   return tile_of(product_.b.block(step.depth, step.cols), is_column_major(product_.b), plan_.a.count + step.b_slot);
 }
 
-const Buffer& Execution::c_buffer(const Step& step) const {
-  return buffers_[as_size(plan_.a.count + plan_.b.count + step.c_slot)];
+View<const Buffer> Execution::c_tile(const Step& step) const {
+  const Buffer& buffer = buffers_[as_size(plan_.a.count + plan_.b.count + step.c_slot)];
+  return {&buffer, 0, step.rows.size, step.cols.size, 1, tile_pitch(step.rows.size, sum_bytes(product_.scalar))};
 }
-
-Index Execution::c_pitch(const Step& step) const { return tile_pitch(step.rows.size, sum_bytes(product_.scalar)); }
 
 void Execution::enqueue(const Queue& queue, const Step& step, const View<const Buffer>& a,
                         const View<const Buffer>& b) const {
-  Buffer c = c_buffer(step);
+  const View<const Buffer> c = c_tile(step);
+  Buffer c_buffer = *c.storage;
   // The host applies beta as it commits the tile, so C is never uploaded.
-  DeviceProduct tile{product_.scalar,
-                     product_.alpha,
-                     a,
-                     b,
-                     step.depth.start == 0 ? 0 : 1,
-                     {&c, 0, step.rows.size, step.cols.size, 1, c_pitch(step)}};
-  if (plan_.b_is_in_a()) {
+  DeviceProduct tile{product_.scalar, product_.alpha, a, b, step.depth.start == 0 ? 0 : 1, c.on(&c_buffer)};
+  if (plan_.b_is_in_a) {
     tile.b = a.transposed().block({0, step.depth.size}, step.cols);
     tile.b.conjugated = product_.b.conjugated;
   }
@@ -70,7 +74,7 @@ void Execution::enqueue(const Queue& queue, const Step& step, const View<const B
 std::vector<HostProduct> Execution::remaining_from(std::size_t step) const {
   std::vector<HostProduct> remaining;
   for (; step < steps_.size(); ++step) {
-    if (steps_[step].finishes_c) remaining.push_back(ending_in(steps_[step].rows, steps_[step].cols));
+    if (steps_[step].finishes_c) remaining.push_back(ending_in({steps_[step].rows, steps_[step].cols}));
   }
   return remaining;
 }

@@ -42,28 +42,32 @@ void pack(const View<const void>& from, Scalar* to, Index pitch) {
   }
 }
 
-template <class Scalar, class Update>
-void update_column(Scalar* c, Index stride, const SumOf<Scalar>* sums, Index rows, const Update& update) {
+template <class Scalar, class Incoming, class Update>
+void update_column(Scalar* c, Index stride, const Incoming* incoming, Index rows, const Update& update) {
+  const auto updated = [&](Index row, const Scalar& old) {
+    return static_cast<Scalar>(update(static_cast<SumOf<Scalar>>(incoming[row]), old));
+  };
   if (stride == 1) {  // apart, so that it is vectorised
-    for (Index row = 0; row < rows; ++row) c[row] = static_cast<Scalar>(update(sums[row], c[row]));
+    for (Index row = 0; row < rows; ++row) c[row] = updated(row, c[row]);
   } else {
-    for (Index row = 0; row < rows; ++row) c[row * stride] = static_cast<Scalar>(update(sums[row], c[row * stride]));
+    for (Index row = 0; row < rows; ++row) c[row * stride] = updated(row, c[row * stride]);
   }
 }
 
-template <class Scalar>
-void commit(const View<void>& c, SumOf<Scalar> beta, const SumOf<Scalar>* all_sums, Index pitch) {
+template <class Scalar, class Incoming>
+void commit(const Result& result, const Incoming* incoming, Index pitch) {
   using Sum = SumOf<Scalar>;
-  for (Index col = 0; col < c.cols; ++col) {
+  const View<void>& c = result.c;
+  const auto beta = from_complex<Sum>(result.beta);
+  for (Index col = 0; col < c.cols; ++col, incoming += pitch) {
     Scalar* const column = static_cast<Scalar*>(c.storage) + c.index_of(0, col);
-    const Sum* const sums = all_sums + col * pitch;
-    const auto update = [&](const auto& formula) { update_column(column, c.row_stride, sums, c.rows, formula); };
+    const auto update = [&](const auto& formula) { update_column(column, c.row_stride, incoming, c.rows, formula); };
     if (beta == Sum(1)) {
       update([](Sum sum, const Scalar& old) { return sum + static_cast<Sum>(old); });
     } else if (beta != Sum(0)) {
       update([&](Sum sum, const Scalar& old) { return sum + beta * static_cast<Sum>(old); });
-    } else if (std::is_same_v<Sum, Scalar> && c.row_stride == 1) {
-      copy_streaming(column, sums, as_size(c.rows) * sizeof(Sum));
+    } else if (std::is_same_v<Incoming, Scalar> && c.row_stride == 1) {
+      copy_streaming(column, incoming, as_size(c.rows) * sizeof(Scalar));
     } else {
       update([](Sum sum, const Scalar& /*old*/) { return sum; });
     }
@@ -90,22 +94,24 @@ std::unique_ptr<Crew::Job> start_packing(Crew& crew, ScalarType scalar, const Vi
   });
 }
 
-std::unique_ptr<Crew::Job> start_committing(Crew& crew, const HostProduct& product, const void* sums, Index pitch) {
-  return start_in_pieces(crew, product.c.rows, product.c.cols, sum_bytes(product.scalar), [=](const Region& piece) {
-    visit_scalar(product.scalar, [&](auto zero) {
-      using Sum = SumOf<decltype(zero)>;
-      const Sum* const source = static_cast<const Sum*>(sums) + piece.rows.start + piece.cols.start * pitch;
-      commit<decltype(zero)>(product.c.block(piece.rows, piece.cols), from_complex<Sum>(product.beta), source, pitch);
+std::unique_ptr<Crew::Job> start_committing(Crew& crew, const Result& result, const void* incoming, Index pitch) {
+  return start_in_pieces(crew, result.c.rows, result.c.cols, result.incoming_bytes(), [=](const Region& piece) {
+    visit_scalar(result.scalar, [&](auto zero) {
+      using Scalar = decltype(zero);
+      const Index first = piece.rows.start + piece.cols.start * pitch;
+      if (result.takes_sums)
+        return commit<Scalar>(result.part(piece), static_cast<const SumOf<Scalar>*>(incoming) + first, pitch);
+      commit<Scalar>(result.part(piece), static_cast<const Scalar*>(incoming) + first, pitch);
     });
   });
 }
 
-void prefault(Crew& crew, const HostProduct& product) {
-  const Range extent = product.c.extent();
-  const Index element_bytes = info(product.scalar).bytes;
+void prefault(Crew& crew, const Result& result) {
+  const Range extent = result.c.extent();
+  const Index element_bytes = info(result.scalar).bytes;
   const Index bytes = extent.size * element_bytes;
-  if (product.beta != 0.0 || extent.size != product.c.size() || bytes < smallest_prefault) return;
-  std::byte* const start = static_cast<std::byte*>(product.c.storage) + extent.start * element_bytes;
+  if (result.beta != 0.0 || extent.size != result.c.size() || bytes < smallest_prefault) return;
+  std::byte* const start = static_cast<std::byte*>(result.c.storage) + extent.start * element_bytes;
   if (!request_huge_pages_if_untouched(start, as_size(bytes))) return;
   // One thread to a page: threads that fault on the same huge page each clear a copy of it.
   const Crew::Job job(crew, as_size(bytes) / huge_page_bytes, [start](std::size_t page) {

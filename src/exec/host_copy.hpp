@@ -6,6 +6,7 @@
 #include <memory>
 #include <vector>
 
+#include "base/scalar.hpp"
 #include "exec/crew.hpp"
 
 namespace eigen_cl::detail {
@@ -14,6 +15,21 @@ struct Region {
   Range rows, cols;
 };
 
+/// A host matrix that is to become c = incoming + beta · c.
+struct Result {
+  ScalarType scalar = ScalarType::float32;
+  View<void> c = {};
+  std::complex<double> beta = 0;
+  bool takes_sums = false;  // what comes in has the type of the sums, not C's
+
+  [[nodiscard]] Index incoming_bytes() const { return takes_sums ? sum_bytes(scalar) : info(scalar).bytes; }
+  [[nodiscard]] Result part(const Region& region) const {
+    return {scalar, c.block(region.rows, region.cols), beta, takes_sums};
+  }
+};
+
+inline Result result_of(const HostProduct& product) { return {product.scalar, product.c, product.beta, true}; }
+
 /// Cuts a column-major matrix with the given pitch into consecutive stretches of at most `most_elements`.
 std::vector<Region> stretches(Index rows, Index cols, Index pitch, Index most_elements);
 
@@ -21,10 +37,10 @@ std::vector<Region> stretches(Index rows, Index cols, Index pitch, Index most_el
 std::unique_ptr<Crew::Job> start_packing(Crew& crew, ScalarType scalar, const View<const void>& from, void* to,
                                          Index pitch);
 
-/// Starts c = sums + beta · c, where the sums are columns of the product's sum type, `pitch` elements apart.
-std::unique_ptr<Crew::Job> start_committing(Crew& crew, const HostProduct& product, const void* sums, Index pitch);
+/// Starts writing the result from columns that are `pitch` elements apart.
+std::unique_ptr<Crew::Job> start_committing(Crew& crew, const Result& result, const void* incoming, Index pitch);
 
-/// If C is new memory that the product will overwrite, faults its pages in, which is much faster in bulk.
-void prefault(Crew& crew, const HostProduct& product);
+/// If the result is new memory that will be overwritten, faults its pages in, which is much faster in bulk.
+void prefault(Crew& crew, const Result& result);
 
 }  // namespace eigen_cl::detail

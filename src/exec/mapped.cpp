@@ -29,7 +29,10 @@ class Operand {
         column_major_(is_column_major(whole)),
         may_wrap_(may_wrap) {}
 
-  [[nodiscard]] const View<const Buffer>& view() const { return view_; }
+  /// Of the tile that was loaded last, unless the operand is kept.
+  [[nodiscard]] View<const Buffer> view(const Execution::Tile& tile) const {
+    return view_.storage != nullptr ? view_ : tile.on_device;
+  }
 
   void load(const Execution::Tile& tile, Progress& progress) {
     const Index element_bytes = info(scalar_).bytes;
@@ -42,8 +45,9 @@ class Operand {
       (column_major_ ? view_.col_stride : view_.row_stride) = tile.lines.col_stride;
       return;
     }
-    const auto memory = queue_.map(*view_.storage, tile.pitch * tile.lines.cols * element_bytes, MapFor::staging);
-    start_packing(crew_, scalar_, tile.lines, memory.get(), tile.pitch).reset();
+    const auto memory =
+        queue_.map(*view_.storage, tile.slot.col_stride * tile.lines.cols * element_bytes, MapFor::staging);
+    start_packing(crew_, scalar_, tile.lines, memory.get(), tile.slot.col_stride).reset();
     progress.bytes_uploaded += tile.lines.size() * element_bytes;
   }
 
@@ -85,16 +89,16 @@ void run_mapped(const Execution& execution, const Context& context, Lane& lane, 
     for (const Step& step : execution.steps()) {
       if (step.loads_a) a.load(execution.a_tile(step), progress);
       if (step.loads_b) b.load(execution.b_tile(step), progress);
-      execution.enqueue(queue, step, a.view(), b.view());
-      const Event kernels = queue.marker();
+      execution.enqueue(queue, step, a.view(execution.a_tile(step)), b.view(execution.b_tile(step)));
+      const Event kernels = queue.flushed_marker();
       queue.finish();
       if (!kernels.is_complete()) throw Error("clFinish returned before the kernels had run");
       if (step.finishes_c) {
-        const Index pitch = execution.c_pitch(step);
-        const Index result_bytes = sum_bytes(product.scalar);
-        const auto sums = queue.map(execution.c_buffer(step), pitch * step.cols.size * result_bytes, MapFor::reading);
-        start_committing(crew, execution.ending_in(step.rows, step.cols), sums.get(), pitch).reset();
-        progress.bytes_downloaded += step.rows.size * step.cols.size * result_bytes;
+        const View<const Buffer> c = execution.c_tile(step);
+        const Result result = result_of(product).part({step.rows, step.cols});
+        const auto sums = queue.map(*c.storage, c.extent().size * result.incoming_bytes(), MapFor::reading);
+        start_committing(crew, result, sums.get(), c.col_stride).reset();
+        progress.bytes_downloaded += c.size() * result.incoming_bytes();
       }
       ++steps_done;
     }

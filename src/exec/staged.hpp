@@ -1,5 +1,4 @@
-// Runs a product on a device with memory of its own. Copying ordinary memory is the bottleneck, so the crew packs it
-// into a pinned ring while the link, the kernels and the way back all work on earlier parts.
+// Runs a product's tiles through the pipeline.
 #pragma once
 
 #include "exec/execution.hpp"

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/lifetime.hpp"
 #include "base/scalar.hpp"
 #include "base/text.hpp"
 #include "device/program_cache.hpp"
@@ -26,9 +27,13 @@ Variant variant_of(const KernelSpec& spec, const Layout& layout) {
           spec.run() * info(spec.scalar).parts == 1 || (layout.alignment > 0 && layout.alignment % run_bytes == 0)};
 }
 
+std::string shared_source() {
+  return text(embedded::scalar_cl, embedded::problem_cl, embedded::loader_cl, embedded::epilogue_cl);
+}
+
 std::string source_of(Family family) {
   using namespace embedded;
-  const std::string shared = text(scalar_cl, problem_cl, loader_cl, epilogue_cl);
+  const std::string shared = shared_source();
   switch (family) {
     case Family::gemm: return text(shared, tile_epilogue_cl, gemm_cl);
     case Family::gemv: return text(shared, gemv_cl);
@@ -91,9 +96,30 @@ std::string options_of(const KernelSpec& spec, const Variant& variant, const Dev
 KernelCache::KernelCache(Context context, std::filesystem::path cache_folder)
     : context_(std::move(context)), cache_folder_(std::move(cache_folder)) {}
 
-std::size_t KernelCache::size() {
-  const std::lock_guard lock(mutex_);
-  return slots_.size();
+void KernelCache::watch_new_programs() {
+  if (has_new_programs_.exchange(false)) watch_exit();
+}
+
+template <class Build>
+std::shared_ptr<const BuiltKernels> KernelCache::built_once(const Key& key, const Build& build) {
+  std::unique_lock lock(mutex_);
+  Slot& slot = slots_[key];
+  lock.unlock();
+  const std::lock_guard building(slot.building);
+  if (!slot.kernels) {
+    slot.kernels = std::make_shared<const BuiltKernels>(build());
+    has_new_programs_ = true;
+  }
+  return slot.kernels;
+}
+
+std::shared_ptr<const BuiltKernels> KernelCache::elementwise(ScalarType scalar) {
+  return built_once({static_cast<int>(scalar), -1}, [&] {
+    KernelSpec spec{scalar, KernelClass::gemv, {}};
+    for (spec.config.threads_m = 128; spec.threads() > context_.info().max_group_size;) spec.config.threads_m /= 2;
+    const ProgramRecipe recipe{text(shared_source(), embedded::elementwise_cl), options_of(spec, {}, context_.info())};
+    return BuiltKernels{load_or_build(context_, recipe, cache_folder_).kernel("elementwise"), {}, spec.threads(), {}};
+  });
 }
 
 std::shared_ptr<const BuiltKernels> KernelCache::get(const KernelSpec& spec, const Layout& layout) {
@@ -103,20 +129,13 @@ std::shared_ptr<const BuiltKernels> KernelCache::get(const KernelSpec& spec, con
   std::size_t next = 5;
   for (const Parameter& parameter : all_parameters()) key.at(next++) = spec.config.*parameter.field;
 
-  std::unique_lock lock(mutex_);
-  Slot& slot = slots_[key];
-  lock.unlock();
-
-  const std::lock_guard building(slot.building);
-  if (!slot.kernels) {
+  return built_once(key, [&] {
     const bool packs = spec.family() == Family::hopper_wgmma;
     const ProgramRecipe recipe{source_of(spec.family()), options_of(spec, variant, context_.info()), packs};
     const Program program = load_or_build(context_, recipe, cache_folder_);
-    slot.kernels = std::make_shared<const BuiltKernels>(
-        BuiltKernels{program.kernel("multiply"), program.kernel("add_slices"), slice_threads_of(spec),
-                     packs ? program.kernel("pack") : Kernel()});
-  }
-  return slot.kernels;
+    return BuiltKernels{program.kernel("multiply"), program.kernel("add_slices"), slice_threads_of(spec),
+                        packs ? program.kernel("pack") : Kernel()};
+  });
 }
 
 }  // namespace eigen_cl::detail

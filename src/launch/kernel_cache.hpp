@@ -1,6 +1,7 @@
 // Turns a config into build options and a program, once per process.
 #pragma once
 
+#include <atomic>
 #include <filesystem>
 #include <map>
 #include <memory>
@@ -27,8 +28,12 @@ class KernelCache {
   /// Threads that ask for different kernels build them side by side. Throws Error.
   std::shared_ptr<const BuiltKernels> get(const KernelSpec& spec, const Layout& layout);
 
-  /// How many different kernels have been asked for.
-  std::size_t size();
+  /// Its `multiply` is the kernel of elementwise.cl. Throws Error.
+  std::shared_ptr<const BuiltKernels> elementwise(ScalarType scalar);
+
+  /// A driver may set up more state when a program first runs, so call watch_new_programs() after it has.
+  [[nodiscard]] bool has_new_programs() const { return has_new_programs_; }
+  void watch_new_programs();
 
  private:
   struct Slot {
@@ -37,10 +42,14 @@ class KernelCache {
   };
   using Key = std::array<int, 20>;
 
+  template <class Build>
+  std::shared_ptr<const BuiltKernels> built_once(const Key& key, const Build& build);
+
   Context context_;
   std::filesystem::path cache_folder_;
   std::mutex mutex_;
   std::map<Key, Slot> slots_;
+  std::atomic<bool> has_new_programs_{false};
 };
 
 }  // namespace eigen_cl::detail

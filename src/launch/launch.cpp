@@ -49,6 +49,27 @@ void launch_as(const Queue& queue, const Kernel& kernel, Index groups, Index thr
                 workspace});
 }
 
+void launch_kernel(const Queue& queue, const Kernel& kernel, Index groups, Index threads, const KernelProblem& problem,
+                   const DeviceProduct& product, const Buffer& workspace) {
+  const auto launch_typed = needs_fp64(product.scalar) ? launch_as<double> : launch_as<float>;
+  launch_typed(queue, kernel, groups, threads, problem, product, workspace);
+}
+
+KernelProblem problem_of(const DeviceProduct& product, const View<const Buffer>& b, const Shape& shape,
+                         bool c_is_wide) {
+  KernelProblem problem{};
+  problem.a = placement_of(product.a);
+  problem.b = placement_of(b);
+  problem.c = placement_of(product.c);
+  problem.m = to_int(shape.m);
+  problem.n = to_int(shape.n);
+  problem.k = to_int(shape.k);
+  problem.a_conjugated = product.a.conjugated ? 1 : 0;
+  problem.b_conjugated = b.conjugated ? 1 : 0;
+  problem.c_is_wide = c_is_wide ? 1 : 0;
+  return problem;
+}
+
 Index groups_of(const KernelSpec& spec, const Shape& shape, Index slices) {
   return ceil_div(shape.m, spec.config.tile_m) * ceil_div(shape.n, spec.tile_n()) * slices;
 }
@@ -72,6 +93,17 @@ Index slice_ways_of(Index slices, const Shape& shape, Index threads) {
 }
 
 }  // namespace
+
+void enqueue_elementwise(KernelCache& cache, const Queue& queue, DeviceProduct operation) {
+  const bool has_b = operation.b.storage != nullptr;
+  if (!has_b) operation.b = operation.a;
+  const auto kernels = cache.elementwise(operation.scalar);
+  const KernelProblem problem =
+      problem_of(operation, operation.b, {operation.c.rows, operation.c.cols, has_b ? 2 : 1}, false);
+  const Index threads = kernels->slice_threads;
+  launch_kernel(queue, kernels->multiply, ceil_div(operation.c.size(), threads), threads, problem, operation,
+                *operation.c.storage);
+}
 
 Launch::Launch(KernelCache& cache, const Request& request, const Choice& choice,
                const std::optional<KernelSpec>& backup)
@@ -105,24 +137,14 @@ void Launch::enqueue_piece(const Queue& queue, const DeviceProduct& piece, const
   const WorkspaceMap map = choice_.workspace();
   const std::uint64_t ticket = backup_ ? new_ticket() : 0;
   const auto launch = [&](const Kernel& kernel, Index groups, Index threads, const DeviceProduct& product, bool wide) {
-    const KernelProblem problem{placement_of(product.a),
-                                placement_of(product.b.transposed()),
-                                placement_of(product.c),
-                                ticket,
-                                map.packed_a,
-                                map.packed_b,
-                                to_int(shape.m),
-                                to_int(shape.n),
-                                to_int(shape.k),
-                                to_int(choice_.slice_depth),
-                                to_int(product.a.conjugated ? 1 : 0),
-                                to_int(product.b.conjugated ? 1 : 0),
-                                to_int(wide ? 1 : 0),
-                                to_int(slices),
-                                to_int(ways),
-                                0};
-    const auto launch_typed = needs_fp64(spec.scalar) ? launch_as<double> : launch_as<float>;
-    launch_typed(queue, kernel, groups, threads, problem, product, workspace);
+    KernelProblem problem = problem_of(product, product.b.transposed(), shape, wide);
+    problem.ticket = ticket;
+    problem.packed_a = map.packed_a;
+    problem.packed_b = map.packed_b;
+    problem.slice_depth = to_int(choice_.slice_depth);
+    problem.slices = to_int(slices);
+    problem.slice_ways = to_int(ways);
+    launch_kernel(queue, kernel, groups, threads, problem, product, workspace);
   };
 
   // Slices write their plain sums to the workspace, and add_slices applies alpha and beta.

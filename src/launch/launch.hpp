@@ -9,6 +9,10 @@
 
 namespace eigen_cl::detail {
 
+/// c = alpha · a + beta · c, where a is first multiplied by b element by element if b has storage. All have C's shape,
+/// which is not empty, and any strides. Does not wait. Throws Error.
+void enqueue_elementwise(KernelCache& cache, const Queue& queue, DeviceProduct operation);
+
 class Launch {
  public:
   /// Builds the kernels. `backup` is what backup_for() gives. Throws Error.

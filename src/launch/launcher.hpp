@@ -13,6 +13,8 @@ class Launcher {
  public:
   Launcher(std::shared_ptr<KernelCache> cache, KernelTable table);
 
+  [[nodiscard]] KernelCache& kernels() const { return *cache_; }
+
   /// Throws Error if not even a portable kernel can be had.
   Launch prepare(const Request& request);
 

@@ -26,6 +26,10 @@ struct Request {
   Index workspace_limit = std::numeric_limits<Index>::max();
 };
 
+/// For an operand seen as rows x depth.
+bool is_depth_major(const View<const Buffer>& view);
+Index alignment_of(const View<const Buffer>& view, ScalarType scalar);
+
 /// The request that describes this very product.
 Request request_for(const DeviceProduct& product);
 

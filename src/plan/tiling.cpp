@@ -36,23 +36,25 @@ struct Matrix {
   Side line_side;  // contiguous
   Side other_side;
   Index element_bytes;
+  bool is_kept;
 
   [[nodiscard]] bool has(Side side) const { return side == line_side || side == other_side; }
   [[nodiscard]] Index bytes(Shape shape) const {
+    if (is_kept) return 0;
     return tile_pitch(side_of(shape, line_side), element_bytes) * side_of(shape, other_side) * element_bytes;
   }
 };
 
 class Planner {
  public:
-  Planner(const HostProduct& product, const MemoryBudget& budget, Overlap overlap)
+  Planner(const HostProduct& product, const MemoryBudget& budget, Overlap overlap, Residency kept)
       : whole_(product.shape()),
         budget_(budget),
         overlaps_(overlap == Overlap::transfers_with_kernels),
-        is_gram_(is_gram(product) && is_column_major(product.a) != is_column_major(product.b)),
-        a_(spanning(Side::m, Side::k, is_column_major(product.a), info(product.scalar).bytes)),
-        b_(spanning(Side::k, Side::n, is_column_major(product.b), info(product.scalar).bytes)),
-        c_{Side::m, Side::n, sum_bytes(product.scalar)} {}
+        is_gram_(is_gram(product) && !kept.a && !kept.b && is_column_major(product.a) != is_column_major(product.b)),
+        a_(spanning(Side::m, Side::k, is_column_major(product.a), info(product.scalar).bytes, kept.a)),
+        b_(spanning(Side::k, Side::n, is_column_major(product.b), info(product.scalar).bytes, kept.b)),
+        c_{Side::m, Side::n, sum_bytes(product.scalar), false} {}
 
   [[nodiscard]] std::optional<TilePlan> streaming(Side streamed) const {
     Shape parts{1, 1, 1};
@@ -70,12 +72,12 @@ class Planner {
   /// What stays on the device counts twice, because nothing overlaps its transfer.
   [[nodiscard]] double cost(const TilePlan& plan) const {
     const Matrix& staying = !a_.has(plan.streamed) ? a_ : !c_.has(plan.streamed) ? c_ : b_;
-    return plan.traffic + (&staying == &b_ && plan.b_is_in_a() ? 0 : as_double(staying.bytes(whole_)));
+    return plan.traffic + (&staying == &b_ && plan.b_is_in_a ? 0 : as_double(staying.bytes(whole_)));
   }
 
  private:
-  static Matrix spanning(Side rows, Side cols, bool column_major, Index element_bytes) {
-    return column_major ? Matrix{rows, cols, element_bytes} : Matrix{cols, rows, element_bytes};
+  static Matrix spanning(Side rows, Side cols, bool column_major, Index element_bytes, bool is_kept) {
+    return column_major ? Matrix{rows, cols, element_bytes, is_kept} : Matrix{cols, rows, element_bytes, is_kept};
   }
 
   [[nodiscard]] Index step_count(Side streamed) const {
@@ -85,16 +87,19 @@ class Planner {
   }
 
   [[nodiscard]] TilePlan with_parts(const Shape& parts, Side streamed) const {
-    TilePlan plan{whole_,   {part_of(whole_.m, parts.m), part_of(whole_.n, parts.n), part_of(whole_.k, parts.k)},
-                  streamed, {},
-                  {},       {}};
+    TilePlan plan;
+    plan.whole = whole_;
+    plan.tile = {part_of(whole_.m, parts.m), part_of(whole_.n, parts.n), part_of(whole_.k, parts.k)};
+    plan.streamed = streamed;
+    plan.b_is_in_a = is_gram_ && plan.tile.m == whole_.m;
     const Index panels = ceil_div(side_of(plan.whole, streamed), side_of(plan.tile, streamed));
     const auto slots_of = [&](const Matrix& matrix) {
+      if (matrix.is_kept) return TileSlots();
       return TileSlots{overlaps_ && matrix.has(streamed) ? std::min(panels, streaming_slots) : 1,
                        matrix.bytes(plan.tile)};
     };
     plan.a = slots_of(a_);
-    if (!is_gram_ || plan.tile.m < whole_.m) plan.b = slots_of(b_);
+    if (!plan.b_is_in_a) plan.b = slots_of(b_);
     plan.c = slots_of(c_);
     plan.traffic = traffic_of(plan);
     return plan;
@@ -108,7 +113,7 @@ class Planner {
           1 + line_start_bytes / as_double(side_of(plan.tile, matrix.line_side) * matrix.element_bytes);
       return as_double(matrix.bytes(whole_)) * as_double(passes) * slowdown;
     };
-    return of(a_, Side::n) + (plan.b_is_in_a() ? 0 : of(b_, Side::m)) + of(c_, Side::k);
+    return of(a_, Side::n) + (plan.b_is_in_a ? 0 : of(b_, Side::m)) + of(c_, Side::k);
   }
 
   // Larger blocks of the matrix that stays mean fewer passes over the others, so panels are thinned first.
@@ -134,6 +139,21 @@ class Planner {
   Matrix a_, b_, c_;
 };
 
+/// Gives a step its slots: the next one for each matrix whose tile changes.
+Step following(const Step& previous, Step step, const TilePlan& plan) {
+  const bool new_depth = step.depth.start != previous.depth.start;
+  step.loads_a = plan.a.count > 0 && (new_depth || step.rows.start != previous.rows.start);
+  step.loads_b = plan.b.count > 0 && (new_depth || step.cols.start != previous.cols.start);
+  step.finishes_c = step.depth.end() == plan.whole.k;
+  const auto next = [](Index slot, bool is_new, const TileSlots& slots) {
+    return is_new ? (slot + 1) % slots.count : std::max<Index>(slot, 0);
+  };
+  step.a_slot = next(previous.a_slot, step.loads_a, plan.a);
+  step.b_slot = next(previous.b_slot, step.loads_b, plan.b);
+  step.c_slot = next(previous.c_slot, step.depth.start == 0, plan.c);
+  return step;
+}
+
 }  // namespace
 
 Index tile_pitch(Index line_length, Index element_bytes) {
@@ -151,20 +171,8 @@ bool is_gram(const HostProduct& product) {
 std::vector<Step> TilePlan::steps() const {
   std::vector<Step> steps;
   const auto add = [&](Range rows, Range cols, Range depth) {
-    const bool first = steps.empty();
-    const Step previous = first ? Step() : steps.back();
-    const auto next_slot = [&](Index slot, bool is_new, const TileSlots& slots) {
-      return is_new && !first ? (slot + 1) % slots.count : slot;
-    };
-    const bool new_depth = first || depth.start != previous.depth.start;
-    Step step{rows, cols, depth};
-    step.loads_a = new_depth || rows.start != previous.rows.start;
-    step.loads_b = !b_is_in_a() && (new_depth || cols.start != previous.cols.start);
-    step.finishes_c = depth.end() == whole.k;
-    step.a_slot = next_slot(previous.a_slot, step.loads_a, a);
-    step.b_slot = next_slot(previous.b_slot, step.loads_b, b);
-    step.c_slot = next_slot(previous.c_slot, depth.start == 0, c);
-    steps.push_back(step);
+    steps.push_back(following(steps.empty() ? Step{{-1, 0}, {-1, 0}, {-1, 0}, -1, -1, -1} : steps.back(),
+                              {rows, cols, depth}, *this));
   };
   const bool rows_inside = streamed == Side::m;
   for (const Range outer : rows_inside ? ranges(whole.n, tile.n) : ranges(whole.m, tile.m)) {
@@ -176,8 +184,8 @@ std::vector<Step> TilePlan::steps() const {
   return steps;
 }
 
-TilePlan plan_tiles(const HostProduct& product, const MemoryBudget& budget, Overlap overlap) {
-  const Planner planner(product, budget, overlap);
+TilePlan plan_tiles(const HostProduct& product, const MemoryBudget& budget, Overlap overlap, Residency kept) {
+  const Planner planner(product, budget, overlap, kept);
   std::optional<TilePlan> best;
   for (const Side side : {Side::n, Side::k, Side::m}) {
     const std::optional<TilePlan> plan = planner.streaming(side);

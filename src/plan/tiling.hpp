@@ -55,10 +55,10 @@ struct TilePlan {
   Shape whole;
   Shape tile;
   Side streamed = Side::n;  // the side that changes from step to step
-  TileSlots a, b, c;        // C's tiles have the type of the sums; B has no slots if A's tile holds B's too
+  TileSlots a, b, c;        // C's tiles have the type of the sums; a kept operand has no slots
   double traffic = 0;       // bytes moved, with a surcharge for short lines
+  bool b_is_in_a = false;   // A's tile holds B's too, so B has no slots
 
-  [[nodiscard]] bool b_is_in_a() const { return b.count == 0; }
   [[nodiscard]] Index bytes() const { return a.count * a.bytes + b.count * b.bytes + c.count * c.bytes; }
   [[nodiscard]] std::vector<Step> steps() const;
 };
@@ -66,9 +66,15 @@ struct TilePlan {
 /// Whether B is A's memory seen transposed, as in A.adjoint() * A.
 bool is_gram(const HostProduct& product);
 
+/// Which operands are already on the device.
+struct Residency {
+  bool a = false;
+  bool b = false;
+};
+
 enum class Overlap { none, transfers_with_kernels };
 
 /// For a normalised product with no empty side. Throws Error if the budget holds no tile.
-TilePlan plan_tiles(const HostProduct& product, const MemoryBudget& budget, Overlap overlap);
+TilePlan plan_tiles(const HostProduct& product, const MemoryBudget& budget, Overlap overlap, Residency kept = {});
 
 }  // namespace eigen_cl::detail

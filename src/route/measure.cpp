@@ -111,7 +111,7 @@ Curve measure_round_trip(Engine& engine) {
       for (const Stopwatch pause; pause.seconds() < 1e-3;) std::this_thread::yield();
       Progress progress;
       const Stopwatch stopwatch;
-      engine.run(arrays.gemv(bytes), {}, progress);
+      engine.run(arrays.gemv(bytes), {}, {}, progress);
       times.push_back(stopwatch.seconds());
     }
     return median(times);

@@ -3,9 +3,9 @@
 #include <eigen_cl/options.hpp>
 #include <eigen_cl/runtime.hpp>
 
+#include "base/lifetime.hpp"
 #include "base/platform.hpp"
 #include "base/text.hpp"
-#include "runtime/lifetime.hpp"
 #include "runtime/session.hpp"
 #include "runtime/settings.hpp"
 

@@ -2,9 +2,9 @@
 
 #include <iomanip>
 
+#include "base/lifetime.hpp"
 #include "base/stopwatch.hpp"
 #include "base/text.hpp"
-#include "runtime/lifetime.hpp"
 #include "runtime/settings.hpp"
 #include "runtime/startup.hpp"
 
@@ -128,8 +128,7 @@ const Engine* Session::warm_up() {
 }
 
 void Session::watch_new_programs() {
-  if (!kernels_) return;
-  if (const std::size_t programs = kernels_->size(); programs_watched_.exchange(programs) != programs) watch_exit();
+  if (kernels_) kernels_->watch_new_programs();
 }
 
 std::string Session::note_failure(std::string_view cause) {
@@ -150,7 +149,7 @@ bool Session::run(const HostProduct& product, const Team& team, const Route& rou
   bool finished = false;
   try {
     const Router::Occupation occupation(router_, route);
-    how = engine_->run(product, team, progress);
+    how = engine_->run(normalised(product), {}, team, progress);
     finished = true;
     failures_in_a_row_ = 0;
     ++counters_.device_products;

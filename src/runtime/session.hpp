@@ -62,7 +62,6 @@ class Session {
   std::string why_no_engine_;
   std::atomic<int> failures_in_a_row_{0};
   std::atomic<bool> failure_reported_{false};
-  std::atomic<std::size_t> programs_watched_{0};
 };
 
 }  // namespace eigen_cl::detail

@@ -1,4 +1,4 @@
-#include "runtime/lifetime.hpp"
+#include "base/lifetime.hpp"
 
 #include <atomic>
 #include <chrono>
@@ -14,11 +14,13 @@ namespace {
 std::atomic<bool> forked{false};
 std::atomic<bool> exiting{false};
 std::atomic<int> uses{0};
+std::atomic<void (*)()> last_call{nullptr};
 thread_local int uses_on_this_thread = 0;
 
 void wait_for_other_threads() {
   exiting = true;
   while (!forked && uses > uses_on_this_thread) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  if (void (*const finish)() = forked ? nullptr : last_call.exchange(nullptr)) finish();
 }
 
 }  // namespace
@@ -42,6 +44,8 @@ DriverUse::~DriverUse() {
   --uses_on_this_thread;
   --uses;
 }
+
+void call_before_drivers_end(void (*finish)()) { last_call = finish; }
 
 void watch_exit() { std::atexit(wait_for_other_threads); }
 

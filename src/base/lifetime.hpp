@@ -16,6 +16,9 @@ class DriverUse {
   ~DriverUse();
 };
 
+/// Exit calls this once no other thread uses OpenCL, to let queued work end.
+void call_before_drivers_end(void (*finish)());
+
 /// Call when a driver may have set up more state. Exit handlers run in reverse order, and ours must precede its.
 void watch_exit();
 
