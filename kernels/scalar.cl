@@ -16,7 +16,6 @@
 #define float1 float
 #define double1 double
 #define ushort1 ushort
-#define vload1(offset, pointer) ((pointer)[offset])
 
 #if USE_MAD
 #define MULTIPLY_ADD mad

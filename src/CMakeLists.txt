@@ -21,7 +21,8 @@ add_library(eigen_cl_core STATIC
   exec/crew.cpp exec/engine.cpp exec/execution.cpp exec/host_copy.cpp exec/lanes.cpp exec/mapped.cpp
   exec/pipeline.cpp exec/staged.cpp
   route/measure.cpp route/profile.cpp route/profile_store.cpp route/router.cpp
-  runtime/session.cpp runtime/settings.cpp runtime/startup.cpp)
+  resident/device_store.cpp resident/evaluation.cpp resident/host_store.cpp resident/kept.cpp
+  runtime/dispatch.cpp runtime/session.cpp runtime/settings.cpp runtime/startup.cpp)
 target_compile_features(eigen_cl_core PUBLIC cxx_std_17)
 target_include_directories(eigen_cl_core PUBLIC "${PROJECT_SOURCE_DIR}/include" .)
 target_include_directories(eigen_cl_core SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")
@@ -31,7 +32,7 @@ target_link_libraries(eigen_cl_core
   PUBLIC Eigen3::Eigen Threads::Threads
   PRIVATE Boost::headers nlohmann_json::nlohmann_json OpenCL::OpenCL ${CMAKE_DL_LIBS} eigen_cl_warnings)
 
-add_library(eigen_cl SHARED runtime/api.cpp)
+add_library(eigen_cl SHARED runtime/api.cpp runtime/process.cpp runtime/resident_api.cpp)
 add_library(eigen_cl::eigen_cl ALIAS eigen_cl)
 target_compile_features(eigen_cl PUBLIC cxx_std_17)
 target_include_directories(eigen_cl PUBLIC

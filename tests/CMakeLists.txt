@@ -1,3 +1,4 @@
+find_package(Boost REQUIRED)
 find_package(GTest 1.12 REQUIRED)
 find_package(OpenCL REQUIRED)
 find_package(OpenMP REQUIRED)
@@ -15,13 +16,13 @@ add_executable(internal_tests
 target_link_libraries(internal_tests PRIVATE eigen_cl_tools test_settings)
 
 add_library(shim OBJECT support/shim.cpp)
-target_compile_definitions(shim PRIVATE CL_TARGET_OPENCL_VERSION=120)
-target_include_directories(shim SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
-target_link_libraries(shim PUBLIC eigen_cl::eigen_cl test_settings ${CMAKE_DL_LIBS})
+target_compile_definitions(shim PUBLIC CL_TARGET_OPENCL_VERSION=120)
+target_link_libraries(shim PUBLIC eigen_cl::eigen_cl test_settings Boost::headers OpenCL::OpenCL ${CMAKE_DL_LIBS})
 
 add_executable(interface_tests
   faults/failure_test.cpp faults/process_test.cpp faults/threads_test.cpp
-  offload/assignment_test.cpp offload/expressions_test.cpp offload/transfer_test.cpp)
+  offload/assignment_test.cpp offload/expressions_test.cpp offload/transfer_test.cpp
+  resident/chain_test.cpp resident/device_matrix_test.cpp)
 target_compile_definitions(interface_tests PRIVATE EIGEN_RUNTIME_NO_MALLOC)
 target_link_libraries(interface_tests PRIVATE shim)
 
@@ -42,14 +43,16 @@ endfunction()
 # The longest come first.
 add_eigen_cl_test(kernels internal_tests --gtest_filter=Kernels.*)
 add_eigen_cl_test(command internal_tests --gtest_filter=Command.*)
-add_eigen_cl_test(transfers interface_tests --gtest_filter=Transfers.*)
+add_eigen_cl_test(interface interface_tests --gtest_filter=-Threads.*:Leaks.*)
 add_eigen_cl_test(internals internal_tests --gtest_filter=-Kernels.*:Command.*)
-add_eigen_cl_test(failures interface_tests --gtest_filter=*Failures.*)
-add_eigen_cl_test(threads interface_tests --gtest_filter=Threads.*)
-add_eigen_cl_test(expressions interface_tests --gtest_filter=Expressions.*:Assignment.*)
-add_eigen_cl_test(processes interface_tests --gtest_filter=-Transfers.*:*Failures.*:Threads.*:Expressions.*:Assignment.*)
+add_eigen_cl_test(threads interface_tests --gtest_filter=Threads.*:Leaks.*)
 add_eigen_cl_test(openmp openmp_tests)
 add_eigen_cl_test(package "${CMAKE_CURRENT_SOURCE_DIR}/package/run.sh" "${PROJECT_BINARY_DIR}")
+if(EIGEN_CL_BUILD_EXAMPLES)
+  foreach(example IN ITEMS conjugate_gradients neural_network ridge_regression)
+    add_eigen_cl_test(${example} "${CMAKE_CURRENT_SOURCE_DIR}/support/run_example.sh" $<TARGET_FILE:${example}>)
+  endforeach()
+endif()
 if(OCLGRIND)
   add_eigen_cl_test(oclgrind "${CMAKE_COMMAND}" -E env EIGEN_CL_TEST_VARIANTS=few
     "${CMAKE_CURRENT_SOURCE_DIR}/support/under_oclgrind.sh" $<TARGET_FILE:internal_tests> --gtest_filter=Kernels.*:*Switches*)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <eigen_cl/detail/assignment.hpp>
 #include <eigen_cl/detail/offer.hpp>
 #include <eigen_cl/detail/rewrite.hpp>
 
@@ -46,13 +47,18 @@ void explain_node(const Node& /*node*/, std::string& /*lines*/) {}
 template <class Lhs, class Rhs, int Option>
 void explain_node(const Eigen::Product<Lhs, Rhs, Option>& node, std::string& lines) {
   if constexpr (can_offload<Lhs, Rhs, Option>()) {
-    lines += explain_route(offer_of<Eigen::Product<Lhs, Rhs, Option>>(shape_of(node.lhs(), node.rhs()), false)) + '\n';
+    lines += explain_route(offer_of<Eigen::Product<Lhs, Rhs, Option>>(node.lhs(), node.rhs(), false)) + '\n';
   }
 }
 
 template <class Node>
 void explain_tree(const Node& node, std::string& lines) {
   if constexpr (!std::is_same_v<Rewritten<Node>, Node>) {
+    if constexpr (is_chain<Rewritten<Node>> && ends_in_marked_product<Rewritten<Node>>) {
+      const std::string whole = explain_chain(offer_of<Node>(false), term_of(rewritten(node)));
+      lines += whole;
+      if (!whole.empty()) return;
+    }
     visit_children(
         node, [&](const auto&... children) -> void { (explain_tree(children, lines), ...); }, Rank<5>());
     explain_node(node, lines);

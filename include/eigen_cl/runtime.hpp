@@ -22,6 +22,9 @@ EIGEN_CL_EXPORT Stats stats();
 /// In Mode::device it throws Error instead of returning false.
 EIGEN_CL_EXPORT bool warm_up();
 
+/// Waits until all queued work on DeviceMatrix objects has ended. Throws Error if some of it failed.
+EIGEN_CL_EXPORT void finish();
+
 /// The name of the device that products run on, or an empty string. Starts the device as warm_up() does.
 EIGEN_CL_EXPORT std::string device_name();
 

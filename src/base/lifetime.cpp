@@ -18,9 +18,13 @@ std::atomic<void (*)()> last_call{nullptr};
 thread_local int uses_on_this_thread = 0;
 
 void wait_for_other_threads() {
-  exiting = true;
-  while (!forked && uses > uses_on_this_thread) std::this_thread::sleep_for(std::chrono::milliseconds(1));
-  if (void (*const finish)() = forked ? nullptr : last_call.exchange(nullptr)) finish();
+  if (exiting.exchange(true)) return;
+  // A signal handler may call exit() on a thread that the others are waiting for.
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(uses_on_this_thread > 0 ? 2 : 30);
+  while (!forked && uses > uses_on_this_thread && std::chrono::steady_clock::now() < deadline) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+  if (void (*const finish)() = last_call; finish != nullptr && !forked && uses == 0) finish();
 }
 
 }  // namespace

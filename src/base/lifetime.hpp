@@ -16,6 +16,12 @@ class DriverUse {
   ~DriverUse();
 };
 
+/// A deleter for what holds OpenCL objects.
+template <class Holder>
+void delete_unless_opencl_is_gone(Holder* holder) {
+  if (reason_opencl_is_gone() == nullptr) delete holder;
+}
+
 /// Exit calls this once no other thread uses OpenCL, to let queued work end.
 void call_before_drivers_end(void (*finish)());
 

@@ -1,6 +1,7 @@
 #include "base/platform.hpp"
 
 #include <dlfcn.h>
+#include <link.h>
 #include <pthread.h>
 #include <sched.h>
 #include <sys/mman.h>
@@ -17,16 +18,38 @@
 #include <cstring>
 #include <fstream>
 #include <memory>
+#include <set>
 #include <thread>
+#include <vector>
 
 #include "base/text.hpp"
 
 namespace eigen_cl::detail {
 namespace {
 
+std::set<std::string> loaded_objects() {
+  std::set<std::string> names;
+  const auto add = [](dl_phdr_info* object, std::size_t /*size*/, void* set) {
+    static_cast<std::set<std::string>*>(set)->insert(object->dlpi_name);
+    return 0;
+  };
+  dl_iterate_phdr(add, &names);
+  return names;
+}
+
+/// Whether the code was loaded after the first call, which precedes the drivers.
+bool came_with_a_driver(const void* code) {
+  static const auto* const programs_own = new std::set<std::string>(loaded_objects());
+  Dl_info symbol{};
+  link_map* object = nullptr;
+  return dladdr1(code, &symbol, reinterpret_cast<void**>(&object), RTLD_DL_LINKMAP) != 0 &&
+         programs_own->count(object->l_name) == 0;
+}
+
 class SavedSignalHandlers {
  public:
   SavedSignalHandlers() {
+    came_with_a_driver(nullptr);
     for (std::size_t signal = 1; signal < saved_.size(); ++signal) {
       sigaction(static_cast<int>(signal), nullptr, &saved_[signal]);
     }
@@ -35,13 +58,42 @@ class SavedSignalHandlers {
   SavedSignalHandlers& operator=(const SavedSignalHandlers&) = delete;
   ~SavedSignalHandlers() {
     for (std::size_t signal = 1; signal < saved_.size(); ++signal) {
-      sigaction(static_cast<int>(signal), &saved_[signal], nullptr);
+      struct sigaction now {};
+      sigaction(static_cast<int>(signal), nullptr, &now);
+      // Another thread may have set a handler of the program's own meanwhile.
+      if (now.sa_handler != saved_[signal].sa_handler &&
+          came_with_a_driver(reinterpret_cast<const void*>(now.sa_handler))) {
+        sigaction(static_cast<int>(signal), &saved_[signal], nullptr);
+      }
     }
   }
 
  private:
   std::array<struct sigaction, 32> saved_{};  // the standard signals; drivers may need real-time ones
 };
+
+template <class Function>
+Function* loaded_function(const char* name) {
+  return reinterpret_cast<Function*>(dlsym(RTLD_DEFAULT, name));
+}
+
+// OMP_PROC_BIND pins even the main thread to one place, although the program may use them all.
+void add_openmp_places(cpu_set_t& processors) {
+  auto* const count_places = loaded_function<int()>("omp_get_num_places");
+  auto* const count_members = loaded_function<int(int)>("omp_get_place_num_procs");
+  auto* const list_members = loaded_function<void(int, int*)>("omp_get_place_proc_ids");
+  if (count_places == nullptr || count_members == nullptr || list_members == nullptr) return;
+  for (int place = 0; place < count_places(); ++place) {
+    std::vector<int> members(static_cast<std::size_t>(count_members(place)));
+    list_members(place, members.data());
+    for (const int member : members) CPU_SET(static_cast<std::size_t>(member), &processors);
+  }
+}
+
+std::optional<cpu_set_t> own_processors() {
+  cpu_set_t processors;
+  return sched_getaffinity(0, sizeof processors, &processors) == 0 ? std::optional(processors) : std::nullopt;
+}
 
 }  // namespace
 
@@ -52,9 +104,21 @@ std::optional<std::string> environment_variable(const char* name) {
 }
 
 unsigned usable_processors() {
-  cpu_set_t processors;
-  if (sched_getaffinity(0, sizeof processors, &processors) == 0) return static_cast<unsigned>(CPU_COUNT(&processors));
-  return std::max(1U, std::thread::hardware_concurrency());
+  std::optional<cpu_set_t> processors = own_processors();
+  if (!processors) return std::max(1U, std::thread::hardware_concurrency());
+  add_openmp_places(*processors);
+  return static_cast<unsigned>(CPU_COUNT(&*processors));
+}
+
+void on_usable_processors(const std::function<void()>& start_threads) {
+  const std::optional<cpu_set_t> own = own_processors();
+  if (!own) return start_threads();
+  cpu_set_t all = *own;
+  add_openmp_places(all);
+  const auto pin = [](const cpu_set_t* processors) { sched_setaffinity(0, sizeof *processors, processors); };
+  const std::unique_ptr<const cpu_set_t, decltype(pin)> pin_again(&*own, pin);
+  pin(&all);
+  start_threads();
 }
 
 std::string processor_name() {

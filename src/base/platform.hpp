@@ -12,8 +12,11 @@ namespace eigen_cl::detail {
 /// Nothing if the variable is unset or blank.
 std::optional<std::string> environment_variable(const char* name);
 
-/// The processors that this thread may run on.
+/// The processors that this thread, or the program's OpenMP threads, may run on.
 unsigned usable_processors();
+
+/// Threads that `start_threads` starts may run on all of those.
+void on_usable_processors(const std::function<void()>& start_threads);
 
 /// Empty where it cannot be told.
 std::string processor_name();

@@ -28,6 +28,14 @@ inline constexpr std::array<ScalarInfo, 6> all_scalars{{
 constexpr const ScalarInfo& info(ScalarType scalar) { return all_scalars[static_cast<std::size_t>(scalar)]; }
 constexpr Index sum_bytes(ScalarType scalar) { return info(info(scalar).sum).bytes; }
 constexpr bool is_narrow(ScalarType scalar) { return info(scalar).sum != scalar; }
+
+inline const std::byte* first_byte(const View<const void>& view, ScalarType scalar) {
+  return static_cast<const std::byte*>(view.storage) + view.offset * info(scalar).bytes;
+}
+inline std::byte* first_byte(const View<void>& view, ScalarType scalar) {
+  return static_cast<std::byte*>(view.storage) + view.offset * info(scalar).bytes;
+}
+
 constexpr bool needs_fp64(ScalarType scalar) { return info(scalar).bytes / info(scalar).parts == 8; }
 
 }  // namespace eigen_cl::detail

@@ -3,6 +3,7 @@
 
 #include <eigen_cl/error.hpp>
 
+#include <atomic>
 #include <boost/compute/buffer.hpp>
 #include <boost/compute/command_queue.hpp>
 #include <boost/compute/context.hpp>
@@ -37,7 +38,7 @@ struct Event::Native {
 };
 struct Queue::Native {
   compute::command_queue queue;
-  cl_int failed_unmap = CL_SUCCESS;  // a deleter cannot throw, so the next finish() does
+  std::atomic<cl_int> failed_unmap{CL_SUCCESS};  // a deleter cannot throw, so the next finish() does
 };
 struct Program::Native {
   compute::program program;

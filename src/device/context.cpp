@@ -15,14 +15,14 @@ constexpr Index buffer_alignment = 128;
 constexpr std::size_t longest_build_log = 600;
 
 template <class Handle, class Object>
-Handle handle(Object object) {
+Handle wrapped(Object object) {
   Handle result;
-  result.native = std::make_shared<typename Handle::Native>(typename Handle::Native{std::move(object)});
+  result.native.reset(new typename Handle::Native{std::move(object)});
   return result;
 }
 
 Buffer make_buffer(const compute::context& context, Index bytes, cl_mem_flags flags, void* memory) {
-  auto buffer = handle<Buffer>(
+  auto buffer = wrapped<Buffer>(
       checked("clCreateBuffer", [&] { return compute::buffer(context, as_size(bytes), flags, memory); }));
   buffer.bytes = bytes;
   buffer.alignment = buffer_alignment;
@@ -39,10 +39,14 @@ Program build(compute::program program, const std::string& options) {
                        trimmed(failure.build_log()).substr(0, longest_build_log)));
     }
   });
-  return handle<Program>(std::move(program));
+  return wrapped<Program>(std::move(program));
 }
 
 }  // namespace
+
+void* Buffer::handle() const { return native->buffer.get(); }
+
+void* Queue::handle() const { return native->queue.get(); }
 
 bool Event::is_complete() const {
   const cl_int status = checked("clGetEventInfo", [&] { return native->event.status(); });
@@ -68,13 +72,13 @@ std::string Program::binary() const {
 KernelArgument::KernelArgument(const Buffer& buffer) : data_(&buffer.native->buffer.get()), bytes_(sizeof(cl_mem)) {}
 
 Event Queue::write(const Buffer& to, Index offset, const void* from, Index bytes) const {
-  return handle<Event>(checked("clEnqueueWriteBuffer", [&] {
+  return wrapped<Event>(checked("clEnqueueWriteBuffer", [&] {
     return native->queue.enqueue_write_buffer_async(to.native->buffer, as_size(offset), as_size(bytes), from);
   }));
 }
 
 Event Queue::read(const Buffer& from, Index offset, void* to, Index bytes) const {
-  return handle<Event>(checked("clEnqueueReadBuffer", [&] {
+  return wrapped<Event>(checked("clEnqueueReadBuffer", [&] {
     return native->queue.enqueue_read_buffer_async(from.native->buffer, as_size(offset), as_size(bytes), to);
   }));
 }
@@ -107,7 +111,7 @@ void Queue::launch(const Kernel& kernel, Index groups, Index group_size,
 }
 
 Event Queue::flushed_marker() const {
-  auto marker = handle<Event>(
+  auto marker = wrapped<Event>(
       checked("clEnqueueMarkerWithWaitList", [&] { return native->queue.enqueue_marker(compute::wait_list()); }));
   flush();
   return marker;
@@ -134,7 +138,7 @@ void Queue::flush() const {
 void Queue::finish() const {
   const cl_int status = clFinish(native->queue.get());
   if (status != CL_SUCCESS) throw Error(describe_failure("clFinish", status));
-  if (const cl_int unmap = std::exchange(native->failed_unmap, CL_SUCCESS); unmap != CL_SUCCESS) {
+  if (const cl_int unmap = native->failed_unmap.exchange(CL_SUCCESS); unmap != CL_SUCCESS) {
     throw Error(describe_failure("clEnqueueUnmapMemObject", unmap));
   }
 }
@@ -147,7 +151,7 @@ Context::Context(const FoundDevice& device) : info_(device.info), native_(std::m
 }
 
 Queue Context::make_queue() const {
-  return handle<Queue>(checked(
+  return wrapped<Queue>(checked(
       "clCreateCommandQueue", [&] { return compute::command_queue(native_->context, native_->context.get_device()); }));
 }
 

@@ -15,6 +15,9 @@ struct Buffer {
   std::shared_ptr<Native> native;
   Index bytes = 0;
   Index alignment = 0;  // of its first byte
+
+  /// The cl_mem.
+  [[nodiscard]] void* handle() const;
 };
 
 struct Event {
@@ -57,6 +60,9 @@ enum class MapFor { reading, staging };
 struct Queue {
   struct Native;
   std::shared_ptr<Native> native;
+
+  /// The cl_command_queue.
+  [[nodiscard]] void* handle() const;
 
   Event write(const Buffer& to, Index offset, const void* from, Index bytes) const;
   Event read(const Buffer& from, Index offset, void* to, Index bytes) const;

@@ -5,6 +5,8 @@
 #include <chrono>
 #include <thread>
 
+#include "base/platform.hpp"
+
 namespace eigen_cl::detail {
 namespace {
 
@@ -27,8 +29,9 @@ Crew::Job::~Job() {
   }
 }
 
-Crew::Crew(unsigned threads)
-    : helpers_(threads - 1), pool_(helpers_ > 0 ? std::make_unique<boost::asio::thread_pool>(helpers_) : nullptr) {}
+Crew::Crew(unsigned threads) : helpers_(threads - 1) {
+  if (helpers_ > 0) on_usable_processors([&] { pool_ = std::make_unique<boost::asio::thread_pool>(helpers_); });
+}
 
 Crew::~Crew() {
   if (pool_) pool_->join();

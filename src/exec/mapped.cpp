@@ -9,10 +9,6 @@
 namespace eigen_cl::detail {
 namespace {
 
-const std::byte* first_byte(const View<const void>& view, Index element_bytes) {
-  return static_cast<const std::byte*>(view.storage) + view.offset * element_bytes;
-}
-
 bool has_device_strides(const View<const void>& lines) {
   return lines.row_stride == 1 && (lines.col_stride > 0 || lines.cols == 1);
 }
@@ -40,7 +36,7 @@ class Operand {
     view_ = tile.on_device;
     wrapper_ = {};
     if (may_wrap_ && has_device_strides(tile.lines) && span <= context_.info().largest_buffer) {
-      wrapper_ = context_.wrap(first_byte(tile.lines, element_bytes), span);
+      wrapper_ = context_.wrap(first_byte(tile.lines, scalar_), span);
       view_.storage = &wrapper_;
       (column_major_ ? view_.col_stride : view_.row_stride) = tile.lines.col_stride;
       return;
@@ -69,7 +65,7 @@ Index mapped_alignment(const HostProduct& product) {
   Index alignment = tile_alignment;
   for (const View<const void>& operand : {product.a, product.b}) {
     const Index line_stride = is_column_major(operand) ? operand.col_stride : operand.row_stride;
-    const auto address = reinterpret_cast<std::uintptr_t>(first_byte(operand, element_bytes));
+    const auto address = reinterpret_cast<std::uintptr_t>(first_byte(operand, product.scalar));
     alignment =
         std::gcd(std::gcd(alignment, line_stride * element_bytes), static_cast<Index>(address % tile_alignment));
   }

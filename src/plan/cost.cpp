@@ -14,7 +14,12 @@ constexpr Index columns_per_thread = 4;
 constexpr Index shortest_tile_side = 16;
 
 double threads_of(const CpuBuild& build, unsigned processors) {
-  return build.uses_blas ? processors : std::clamp<double>(build.threads, 1, processors);
+  return build.uses_blas ? static_cast<double>(processors) : std::max(build.threads, 1);
+}
+
+double kernel_seconds(const Shape& shape, const DeviceRates& rates) {
+  const auto padded = [](Index side) { return round_up(side, shortest_tile_side); };
+  return Shape{padded(shape.m), padded(shape.n), padded(shape.k)}.multiply_adds() / rates.multiply_adds_per_second;
 }
 
 }  // namespace
@@ -68,12 +73,49 @@ double cpu_seconds(const Offer& offer, const CpuRates& rates, unsigned processor
 }
 
 // Where it errs, it errs high: it counts nothing for the overlap of transfers and kernels.
-double device_seconds(ScalarType scalar, const Shape& shape, const DeviceRates& rates) {
-  const auto [m, n, k] = shape;
-  const TilePlan plan = plan_tiles(product_of_shape(scalar, shape), rates.budget, Overlap::transfers_with_kernels);
-  const Shape padded{round_up(m, shortest_tile_side), round_up(n, shortest_tile_side), round_up(k, shortest_tile_side)};
-  const double kernels = m == 1 || n == 1 ? 0 : padded.multiply_adds() / rates.multiply_adds_per_second;
-  return rates.round_trip.seconds_for(plan.traffic) + kernels;
+double device_seconds(ScalarType scalar, const Shape& shape, const DeviceRates& rates, Residency kept) {
+  const HostProduct product = product_of_shape(scalar, shape);
+  if (product.c.rows != shape.m) std::swap(kept.a, kept.b);  // it was transposed
+  const TilePlan plan = plan_tiles(product, rates.budget, Overlap::transfers_with_kernels, kept);
+  const bool is_hidden = (shape.m == 1 || shape.n == 1) && !kept.a;  // a GEMV reads its matrix faster than it arrives
+  return rates.round_trip.seconds_for(plan.traffic) + (is_hidden ? 0 : kernel_seconds(shape, rates));
+}
+
+double Job::multiply_adds() const {
+  if (!chain) return offer.shape.multiply_adds();
+  double sum = 0;
+  for (const Shape& shape : chain->products) sum += shape.multiply_adds();
+  return sum;
+}
+
+bool Job::is_empty() const {
+  const auto has_no_work = [](const Shape& shape) { return shape.multiply_adds() == 0; };
+  return multiply_adds() == 0 || (chain && std::any_of(chain->products.begin(), chain->products.end(), has_no_work));
+}
+
+Estimates estimate(const Job& job, const CpuRates& cpu, const DeviceRates& device, unsigned processors) {
+  const ScalarType scalar = job.offer.scalar;
+  if (!job.chain) {
+    const double on_cpu = cpu_seconds(job.offer, cpu, processors);
+    const double quickest_answer = device.round_trip.seconds.front();
+    // Planning tiles would itself slow a product as brief as that.
+    return {on_cpu,
+            on_cpu < quickest_answer ? quickest_answer : device_seconds(scalar, job.offer.shape, device, job.kept)};
+  }
+  Estimates estimates;
+  estimates.cpu_seconds = job.chain->elementwise_bytes > 0 ? cpu.reading.seconds_for(job.chain->elementwise_bytes) : 0;
+  double seconds_apart = estimates.cpu_seconds;
+  Offer part = job.offer;
+  for (const Shape& shape : job.chain->products) {
+    part.shape = shape;
+    const double on_cpu = cpu_seconds(part, cpu, processors);
+    estimates.cpu_seconds += on_cpu;
+    estimates.device_seconds += kernel_seconds(shape, device);
+    seconds_apart += std::min(on_cpu, device_seconds(scalar, shape, device));
+  }
+  for (const double bytes : job.chain->transfers) estimates.device_seconds += device.round_trip.seconds_for(bytes);
+  estimates.is_better_apart = seconds_apart < estimates.device_seconds;
+  return estimates;
 }
 
 }  // namespace eigen_cl::detail

@@ -4,6 +4,8 @@
 #include <eigen_cl/detail/backend.hpp>
 
 #include <array>
+#include <optional>
+#include <vector>
 
 #include "base/numbers.hpp"
 #include "plan/tiling.hpp"
@@ -38,6 +40,31 @@ CpuRates typical_rates(ScalarType scalar, const CpuBuild& build, unsigned proces
 DeviceRates hopeful_rates();
 
 double cpu_seconds(const Offer& offer, const CpuRates& rates, unsigned processors);
-double device_seconds(ScalarType scalar, const Shape& shape, const DeviceRates& rates);
+double device_seconds(ScalarType scalar, const Shape& shape, const DeviceRates& rates, Residency kept = {});
+
+struct ChainWork {
+  std::vector<Shape> products;
+  std::vector<double> transfers;  // the bytes of the result, and of each upload
+  double elementwise_bytes = 0;
+};
+
+/// What is to be routed: the offer's product, or a chain in its place.
+struct Job {
+  const Offer& offer;
+  Residency kept = {};
+  std::optional<ChainWork> chain = std::nullopt;
+
+  [[nodiscard]] double multiply_adds() const;
+  [[nodiscard]] bool is_empty() const;
+};
+
+struct Estimates {
+  double cpu_seconds = 0;
+  double device_seconds = 0;  // without the wait for other threads' products
+  bool are_measured = false;
+  bool is_better_apart = false;  // the products of a chain should be routed one by one
+};
+
+Estimates estimate(const Job& job, const CpuRates& cpu, const DeviceRates& device, unsigned processors);
 
 }  // namespace eigen_cl::detail

@@ -113,12 +113,16 @@ void Profile::measure_link(Engine& engine) {
        {subject, values_of(measure_round_trip(engine), {as_double(budget.bytes), as_double(budget.largest_buffer)})});
 }
 
-void Profile::measure(const Offer& offer, Engine& engine) {
+void Profile::measure_kernels(ScalarType scalar, Engine& engine) {
   measure_link(engine);
   const std::string subject = subject_of(engine);
-  if (Slot& kernels = kernel_slot(offer.scalar); !kernels.measurement || kernels.measurement->subject != subject) {
-    keep(kernels, kernel_key(offer.scalar), {subject, {measure_multiply_adds_per_second(engine, offer.scalar)}});
+  if (Slot& kernels = kernel_slot(scalar); !kernels.measurement || kernels.measurement->subject != subject) {
+    keep(kernels, kernel_key(scalar), {subject, {measure_multiply_adds_per_second(engine, scalar)}});
   }
+}
+
+void Profile::measure(const Offer& offer, Engine& engine) {
+  measure_kernels(offer.scalar, engine);
   if (Slot& cpu = cpu_slot(offer); !cpu.measurement) {
     const CpuRates rates = measure_cpu(offer);
     keep(cpu, cpu_key(offer), {"", values_of(rates.reading, {rates.multiply_adds_per_second})});

@@ -28,8 +28,8 @@ class Profile {
 
   [[nodiscard]] Rates rates_for(const Offer& offer);
 
-  /// Measures the link, unless this very device has been measured. Throws Error.
-  void measure_link(Engine& engine);
+  /// Measures the link and the kernels, unless that has been done on this very device. Throws Error.
+  void measure_kernels(ScalarType scalar, Engine& engine);
   /// Measures whatever the offer's rates lack. Throws Error.
   void measure(const Offer& offer, Engine& engine);
 
@@ -44,6 +44,7 @@ class Profile {
     CpuBuild build;
   };
 
+  void measure_link(Engine& engine);
   Slot& link_slot();
   Slot& kernel_slot(ScalarType scalar);
   Slot& cpu_slot(const Offer& offer);

@@ -1,5 +1,6 @@
 #include "route/router.hpp"
 
+#include <thread>
 #include <utility>
 
 #include "base/platform.hpp"
@@ -21,6 +22,17 @@ double saving_of(const Estimates& estimates) {
   return std::max(0.0, estimates.cpu_seconds - margin * estimates.device_seconds);
 }
 
+class Raised {
+ public:
+  explicit Raised(std::atomic<bool>& flag) : flag_(flag) { flag_ = true; }
+  Raised(const Raised&) = delete;
+  Raised& operator=(const Raised&) = delete;
+  ~Raised() { flag_ = false; }
+
+ private:
+  std::atomic<bool>& flag_;
+};
+
 }  // namespace
 
 Router::Router(const Options& options, std::filesystem::path cache_folder)
@@ -39,13 +51,11 @@ Router::Occupation::~Occupation() {
   router_.backlog_nanoseconds_ -= nanoseconds_;
 }
 
-Estimates Router::estimate(const Offer& offer) {
-  const Rates rates = profile_.rates_for(offer);
-  const double on_cpu = cpu_seconds(offer, rates.cpu, processors_);
-  const double quickest_answer = rates.device.round_trip.seconds.front();
-  // Planning tiles would itself slow a product as brief as that.
-  return {on_cpu, on_cpu < quickest_answer ? quickest_answer : device_seconds(offer.scalar, offer.shape, rates.device),
-          rates.are_measured};
+Estimates Router::estimates_for(const Job& job) {
+  const Rates rates = profile_.rates_for(job.offer);
+  Estimates estimates = estimate(job, rates.cpu, rates.device, processors_);
+  estimates.are_measured = rates.are_measured;
+  return estimates;
 }
 
 double Router::price_of_going_on(const Estimates& estimates) const {
@@ -54,6 +64,7 @@ double Router::price_of_going_on(const Estimates& estimates) const {
 }
 
 Route Router::weigh(const Estimates& estimates) const {
+  if (estimates.is_better_apart) return {false, "its products are faster apart", estimates};
   if (saving_of(estimates) == 0) return {false, "the device would not be clearly faster", estimates};
   if (saving_of(estimates) <= 1e-9 * static_cast<double>(backlog_nanoseconds_)) {
     return {false, "the device is busy with other threads' products", estimates};
@@ -61,46 +72,64 @@ Route Router::weigh(const Estimates& estimates) const {
   return {true, "the device is faster", estimates};
 }
 
-std::optional<Route> Router::decide(const Offer& offer, const std::function<Engine*()>& start) {
-  const std::lock_guard lock(mutex_);
-  Estimates estimates = estimate(offer);
+std::optional<Route> Router::decide(const Job& job, const std::function<Engine*()>& start) {
+  std::unique_lock lock(mutex_, std::defer_lock);
+  while (!lock.try_lock()) {
+    if (!is_preparing_) {
+      std::this_thread::yield();
+      continue;
+    }
+    const Estimates typical =
+        estimate(job, typical_rates(job.offer.scalar, job.offer.build, processors_), hopeful_rates(), processors_);
+    if (typical.cpu_seconds < start_seconds)
+      return Route{false, "another thread is starting or measuring the device", typical};
+    lock.lock();
+    break;
+  }
+  Estimates estimates = estimates_for(job);
   if (cpu_seconds_seen_ < seconds_before_reading) {
     cpu_seconds_seen_ += estimates.cpu_seconds;
     if (cpu_seconds_seen_ >= seconds_before_reading || start_is_waived_) {
       cpu_seconds_seen_ = seconds_before_reading;
       profile_.open_store();
-      estimates = estimate(offer);
+      estimates = estimates_for(job);
     }
   }
   if (saving_of(estimates) == 0) return weigh(estimates);
-  savings_ += saving_of(estimates) / (1 + products_running_);  // threads that work side by side share the clock
+  // Threads that work side by side share the clock.
+  const double savings = savings_ + saving_of(estimates) / (1 + products_running_);
   const double price = price_of_going_on(estimates);
-  if (savings_ < price) return Route{false, unpaid, estimates};
-  savings_ -= price;
+  if (savings < price) {
+    if (!job.chain) savings_ = savings;  // a refused chain comes back as single products
+    return Route{false, unpaid, estimates};
+  }
+  savings_ = savings - price;
+  if (start_is_paid_ && estimates.are_measured) return weigh(estimates);
 
+  const Raised preparing(is_preparing_);
   Engine* const engine = start();
   if (engine == nullptr) return std::nullopt;
-  // Only now is it known whether the stored rates are this device's.
-  if (!std::exchange(start_is_paid_, true) || !estimates.are_measured) {
-    profile_.measure(offer, *engine);
-    estimates = estimate(offer);
-  }
-  return weigh(estimates);
+  start_is_paid_ = true;
+  profile_.measure(job.offer, *engine);  // only now is it known whether the stored rates are this device's
+  return weigh(estimates_for(job));
 }
 
-Route Router::preview(const Offer& offer, Engine& engine) {
+Route Router::preview(const Job& job, Engine& engine) {
   const std::lock_guard lock(mutex_);
-  profile_.measure(offer, engine);
-  const Estimates estimates = estimate(offer);
+  const Raised preparing(is_preparing_);
+  profile_.measure(job.offer, engine);
+  const Estimates estimates = estimates_for(job);
   const Route route = weigh(estimates);
   return route.on_device && savings_ + saving_of(estimates) < price_of_going_on(estimates)
              ? Route{false, unpaid, estimates}
              : route;
 }
 
-void Router::measure_link(Engine& engine) {
+void Router::measure_device(Engine& engine) {
   const std::lock_guard lock(mutex_);
-  profile_.measure_link(engine);
+  const Raised preparing(is_preparing_);
+  profile_.measure_kernels(ScalarType::float32, engine);
+  if (engine.device().has_fp64) profile_.measure_kernels(ScalarType::float64, engine);
 }
 
 }  // namespace eigen_cl::detail

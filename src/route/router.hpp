@@ -10,12 +10,6 @@
 
 namespace eigen_cl::detail {
 
-struct Estimates {
-  double cpu_seconds = 0;
-  double device_seconds = 0;  // without the wait for other threads' products
-  bool are_measured = false;
-};
-
 struct Route {
   bool on_device = false;
   std::string_view reason;
@@ -34,12 +28,13 @@ class Router {
 
   /// Counts the product as work seen. `start` gives the engine, or null if it cannot run this product.
   /// Nothing in that case. Throws Error if the device fails while it is measured.
-  std::optional<Route> decide(const Offer& offer, const std::function<Engine*()>& start);
+  std::optional<Route> decide(const Job& job, const std::function<Engine*()>& start);
 
   /// What decide() would say, from measured rates, without counting the product.
-  Route preview(const Offer& offer, Engine& engine);
+  Route preview(const Job& job, Engine& engine);
 
-  void measure_link(Engine& engine);
+  /// Measures what needs no caller: the link, and the float and double kernels. Throws Error.
+  void measure_device(Engine& engine);
 
   /// Lives while a product runs, so that other threads' decisions allow for it.
   class Occupation {
@@ -55,7 +50,7 @@ class Router {
   };
 
  private:
-  Estimates estimate(const Offer& offer);
+  Estimates estimates_for(const Job& job);
   [[nodiscard]] double price_of_going_on(const Estimates& estimates) const;
   [[nodiscard]] Route weigh(const Estimates& estimates) const;
 
@@ -66,6 +61,7 @@ class Router {
   double savings_ = 0;  // what the device would have saved so far, less what has been spent on it
   std::atomic<bool> start_is_waived_{false};
   bool start_is_paid_ = false;
+  std::atomic<bool> is_preparing_{false};  // the mutex is held for seconds
   std::atomic<int> products_running_{0};
   std::atomic<std::int64_t> backlog_nanoseconds_{0};
 };

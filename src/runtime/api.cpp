@@ -1,85 +1,60 @@
-// The exported functions, and the process-wide state behind them.
+// The exported functions for products from the host, and for the library as a whole.
 #include <eigen_cl/detail/backend.hpp>
 #include <eigen_cl/options.hpp>
 #include <eigen_cl/runtime.hpp>
 
-#include "base/lifetime.hpp"
-#include "base/platform.hpp"
-#include "base/text.hpp"
-#include "runtime/session.hpp"
+#include "runtime/dispatch.hpp"
+#include "runtime/process.hpp"
 #include "runtime/settings.hpp"
 
 namespace eigen_cl {
 namespace detail {
-
-std::atomic<double> smallest_considered{0};
-
 namespace {
 
-class Process {
+/// However the writing ends, and whichever side does it, kept copies of the memory learn of it.
+class Writing {
  public:
-  /// Never destroyed: static destructors and other threads may still multiply during exit.
-  static Process& instance() {
-    static auto* const process = new Process;
-    return *process;
-  }
-
-  std::shared_ptr<Session> session() {
-    const std::lock_guard lock(mutex_);
-    return session_;
-  }
-
-  void configure(const Options& options) {
-    std::shared_ptr<Session> before;  // ends outside the lock
-    const std::lock_guard lock(mutex_);
-    before = session_;
-    session_ = make_session(options, before.get());
-    smallest_considered = session_->smallest_considered();
-  }
-
-  [[nodiscard]] const Counters& counters() const { return counters_; }
+  explicit Writing(const AddressRange& addresses) : addresses_(addresses) {}
+  Writing(const Writing&) = delete;
+  Writing& operator=(const Writing&) = delete;
+  ~Writing() { note_write(addresses_); }
 
  private:
-  Process() {
-    const ParsedOptions parsed = parse_options(environment_variable);
-    for (const std::string& complaint : parsed.complaints) report(complaint);
-    configure(parsed.options);
-    // A child must not inherit locks from threads that it does not have.
-    call_around_fork([] { instance().mutex_.lock(); }, [] { instance().mutex_.unlock(); },
-                     [] { instance().restart_in_child(); });
-  }
-
-  std::shared_ptr<Session> make_session(const Options& options, Session* before) {
-    return {new Session(options, counters_, before), [](Session* session) {
-              if (reason_opencl_is_gone() == nullptr) delete session;
-            }};
-  }
-
-  void restart_in_child() {
-    abandoned_.push_back(session_);
-    session_ = make_session(session_->options(), nullptr);
-    mutex_.unlock();
-  }
-
-  Counters counters_;
-  std::mutex mutex_;
-  std::shared_ptr<Session> session_;
-  std::vector<std::shared_ptr<Session>> abandoned_;
+  AddressRange addresses_;
 };
 
-std::shared_ptr<Session> session() { return Process::instance().session(); }
+template <class Use>
+auto dispatch(const Offer& offer, const Use& use) {
+  const std::shared_ptr<Session> session = Process::instance().session();
+  return use(Dispatch(*session, Process::instance().kept(), offer));
+}
 
 }  // namespace
 
+void note_write(const AddressRange& addresses) { Process::instance().kept().note_write(addresses); }
+
 void multiply(const Offer& offer, FunctionRef<> by_eigen, FunctionRef<UseProduct> lower) {
-  session()->multiply(offer, by_eigen, lower);
+  const Writing writing(offer.c);
+  if (!Process::instance().is_dispatched(offer.shape.multiply_adds())) return by_eigen();
+  dispatch(offer, [&](Dispatch&& product) { product.multiply(by_eigen, lower); });
 }
 
-std::string explain_route(const Offer& offer) { return session()->explain(offer); }
+bool multiply_chain(const Offer& offer, const Term& chain, double beta, const View<void>& c) {
+  const Writing writing(addresses_of(c.on<const void>(c.storage), as_size(info(offer.scalar).bytes)));
+  return dispatch(offer, [&](Dispatch&& products) { return products.multiply_chain(chain, {offer.scalar, c, beta}); });
+}
+
+std::string explain_route(const Offer& offer) {
+  return dispatch(offer, [](Dispatch&& product) { return product.explain(); });
+}
+
+std::string explain_chain(const Offer& offer, const Term& chain) {
+  return dispatch(offer, [&](Dispatch&& products) { return products.explain_chain(chain); });
+}
 
 }  // namespace detail
 
-Options options() { return detail::session()->options(); }
+Options options() { return detail::Process::instance().session()->options(); }
 
 void configure(const Options& options) {
   detail::validate(options);
@@ -91,12 +66,11 @@ Stats stats() {
   return {counters.device_products, counters.device_failures, counters.bytes_uploaded, counters.bytes_downloaded};
 }
 
-bool warm_up() { return detail::session()->warm_up() != nullptr; }
+bool warm_up() { return detail::Process::instance().session()->warm_up(detail::ScalarType::float32); }
 
 std::string device_name() {
-  const std::shared_ptr<detail::Session> session = detail::session();
-  const detail::Engine* const engine = session->warm_up();
-  return engine != nullptr ? engine->device().name : std::string();
+  const std::shared_ptr<detail::Session> session = detail::Process::instance().session();
+  return session->warm_up(detail::ScalarType::float32) ? session->engine().device().name : std::string();
 }
 
 }  // namespace eigen_cl

@@ -1,67 +1,66 @@
-// The library under one set of options: it starts the device when a product needs it, and deals with its failures.
+// The library under one set of options: it starts the device when something needs it, and counts its failures.
 #pragma once
 
-#include <eigen_cl/detail/backend.hpp>
 #include <eigen_cl/options.hpp>
 
 #include <atomic>
 #include <memory>
 #include <mutex>
 
-#include "exec/engine.hpp"
+#include "resident/device_store.hpp"
 #include "route/router.hpp"
 
 namespace eigen_cl::detail {
 
-struct Counters {
-  std::atomic<std::uint64_t> device_products{0};
-  std::atomic<std::uint64_t> device_failures{0};
-  std::atomic<std::uint64_t> bytes_uploaded{0};
-  std::atomic<std::uint64_t> bytes_downloaded{0};
-};
-
 class Session {
  public:
-  /// Takes over the device of the session before, if the options choose the same one.
-  Session(Options options, Counters& counters, Session* before);
+  /// Takes over the device of the sessions before, if the options choose the same one.
+  Session(Options options, Counters& counters, const Session* before);
 
   [[nodiscard]] const Options& options() const { return options_; }
-  [[nodiscard]] double smallest_considered() const;
-
-  void multiply(const Offer& offer, FunctionRef<> by_eigen, FunctionRef<UseProduct> lower);
-  std::string explain(const Offer& offer);
-
-  /// Null if there is no usable device. In Mode::device that throws Error instead.
-  const Engine* warm_up();
-
- private:
-  enum class Purpose { running, explaining };
-
   [[nodiscard]] bool uses_cost_model() const { return options_.mode == Mode::automatic && !options_.threshold; }
-  [[nodiscard]] double threshold() const;
-  Route route_of(const Offer& offer, Purpose purpose);
-  Route weighed_route(const Offer& offer, Purpose purpose);
+  [[nodiscard]] Router& router() { return router_; }
+  [[nodiscard]] Counters& counters() { return counters_; }
+  [[nodiscard]] bool has_started() const { return started_; }
 
   /// Starts the device, and says why it cannot run this type; empty if it can. The text lives as long as the session.
+  /// In Mode::device, having no device throws Error instead.
   std::string_view obstacle(ScalarType scalar);
-  void start();
-  void watch_new_programs();
 
-  /// Returns whether the device finished the product. `how` says in what way, or why not.
-  bool run(const HostProduct& product, const Team& team, const Route& route, Progress& progress, std::string& how);
-  /// Returns the cause with the device's name.
+  /// Starts and measures the device. Returns whether it can run this type.
+  bool warm_up(ScalarType scalar);
+
+  /// Once there has been no obstacle.
+  [[nodiscard]] Engine& engine() const { return *engine_; }
+  [[nodiscard]] const std::shared_ptr<DeviceStore>& store() const { return store_; }
+
+  void note_success() { failures_in_a_row_ = 0; }
+  /// For a failure that the CPU can make good. Returns the cause with the device's name.
   std::string note_failure(std::string_view cause);
+
+ private:
+  /// A context with its kernels, and the options that chose it.
+  struct Device {
+    std::shared_ptr<KernelCache> kernels;
+    Options options;
+  };
+
+  [[nodiscard]] bool would_choose(const Device& device) const;
+  void start();
 
   Options options_;
   Counters& counters_;
   Router router_;
+  std::optional<Device> inherited_;
   std::mutex starting_;
   std::atomic<bool> started_{false};
   std::shared_ptr<KernelCache> kernels_;
-  std::unique_ptr<Engine> engine_;
+  std::shared_ptr<Engine> engine_;
+  std::shared_ptr<DeviceStore> store_;
   std::string why_no_engine_;
   std::atomic<int> failures_in_a_row_{0};
   std::atomic<bool> failure_reported_{false};
+  std::once_flag measured_;
 };
 
 }  // namespace eigen_cl::detail

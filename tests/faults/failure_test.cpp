@@ -62,6 +62,23 @@ TEST_P(Failures, LeaveAnAliasedAssignmentRightWhenTheDeviceIsLost) {
   sweep(by_loops(old.leftCols(8), b), for_ever, [&] { c = offload(c.leftCols(8) * b); });
 }
 
+TEST_P(Failures, AddAChainExactlyOnce) {
+  Options settings = on_device_or_cpu();
+  settings.transfer = GetParam();
+  const MatrixXf wide = integers(8, 1100, 4);  // its result comes back in several chunks
+  const MatrixXf expected = by_loops(a, by_loops(by_loops(b, a), wide)).array() + 1;
+  for (long nth = 1; nth == 1 || shim.failed_function != nullptr; ++nth) {
+    configure(settings);
+    const Kept kept = keep_on_device(b);
+    c.setOnes(512, 1100);
+    shim.fail(nth, for_ever);
+    const std::string messages = stderr_of([&] { c += offload(a * (b * a) * wide); });
+    shim.stop_failing();
+    ASSERT_TRUE(same(c, expected)) << "call " << nth << ": " << messages;
+    ASSERT_LE(lines_in(messages), 1U) << messages;
+  }
+}
+
 TEST_P(Failures, ThrowInDeviceModeAndNameTheCallTheErrorAndTheDevice) {
   configure(tiled(on_device()));
   const std::string device = device_name();
@@ -97,13 +114,11 @@ INSTANTIATE_TEST_SUITE_P(, Failures, testing::Values(Transfer::staged, Transfer:
                          [](const auto& each) { return each.param == Transfer::staged ? "Staged" : "Mapped"; });
 
 TEST(StartFailures, LeaveTheResultRight) {
-  const Options settings = on_device_or_cpu();
-  Options stopped = settings;
-  stopped.mode = Mode::cpu;
+  Options settings = on_device_or_cpu();
   long on_cpu = 0;
   // Discovery, the context, loading kernels, and on Hopper their check.
   for (long nth = 1; nth == 1 || shim.failed_function != nullptr; ++nth) {
-    configure(stopped);
+    settings.device += ' ';  // a new name starts the device again
     configure(settings);
     shim.fail(nth);
     const std::string messages = stderr_of([&] { on_cpu += multiplies_on_device() ? 0 : 1; });

@@ -83,12 +83,12 @@ TEST(Start, ReportsABadSettingAndLogsEachProduct) {
 
 TEST(Start, KeepsTheProgramsSignalHandlers) {
   in_new_process([] {
-    void (*const handler)(int) = [](int /*signal*/) { std::abort(); };
+    static void (*const handler)(int) = [](int /*signal*/) { std::abort(); };
     for (const int number : {SIGINT, SIGSEGV, SIGFPE}) std::signal(number, handler);
-    shim.replaces_signal_handlers = true;
+    shim.during_build = [] { std::signal(SIGTERM, handler); };  // as another thread might
     configure(on_device());
     EXPECT_TRUE(multiplies_on_device());
-    for (const int number : {SIGINT, SIGSEGV, SIGFPE}) EXPECT_EQ(std::signal(number, SIG_DFL), handler);
+    for (const int number : {SIGINT, SIGSEGV, SIGFPE, SIGTERM}) EXPECT_EQ(std::signal(number, SIG_DFL), handler);
   });
 }
 
@@ -250,6 +250,40 @@ TEST(Exit, AllowsProductsInStaticDestructors) {
         static const Late after_the_start;
       },
       "rightright");
+}
+
+TEST(Exit, IsCleanWithQueuedWorkAndAStaticDeviceMatrix) {
+  in_new_process(
+      [] {
+        static DeviceMatrix<float> late;
+        configure(on_device());
+        const DeviceMatrix<float> ones(MatrixXf::Ones(256, 256));
+        for (int product = 0; product < 10; ++product) late = ones * ones;
+        EXPECT_TRUE(late.is_on_device());
+      },
+      "^$");
+}
+
+TEST(Exit, FromInsideAProductDoesNotWaitForEver) {
+  in_new_process([] {
+    Options settings = on_device();
+    settings.memory_limit = 1 << 20;
+    configure(settings);
+    ASSERT_TRUE(multiplies_on_device(512, 512, 8));
+    static std::atomic<bool> holds_the_memory{false};
+    std::thread([] {
+      while (!holds_the_memory) std::this_thread::yield();
+      multiplies_on_device(512, 512, 8);
+    }).detach();
+    shim.during_launch = [] {  // as a signal handler might
+      holds_the_memory = true;
+      std::this_thread::sleep_for(std::chrono::milliseconds(100));
+      exit_with_verdict();
+    };
+    alarm(20);
+    multiplies_on_device(512, 512, 8);
+    FAIL();
+  });
 }
 
 TEST(Exit, IsCleanWhileAnotherThreadOffloads) {

@@ -70,6 +70,27 @@ TEST_F(Expressions, FindProductsInsideOtherNodes) {
   EXPECT_TRUE(offloads(1, (a * b).triangularView<Eigen::Upper>()));
 }
 
+TEST_F(Expressions, TakeSlices) {
+  const auto even = Eigen::seq(0, 23, 2);
+#if EIGEN_VERSION_AT_LEAST(3, 4, 90)  // earlier, Eigen itself cannot multiply one
+  EXPECT_TRUE(offloads(1, b(3, even) * a.topRows(12)));
+#endif
+  EXPECT_TRUE(offloads(1, d(Eigen::seq(0, 23), even) + a * b.leftCols(12)));
+  MatrixXf actual = d;
+  MatrixXf expected = d;
+  actual(3, even) = offload(x.transpose() * a.leftCols(12));
+  expected(3, even) = x.transpose() * a.leftCols(12);
+  EXPECT_TRUE(same(actual, expected));
+}
+
+TEST_F(Expressions, KeepTheirMeaningWhereEigenRearrangesThem) {
+  const std::complex<float> scale(2, -1);
+  EXPECT_TRUE(same(Eigen::MatrixXcf(offload(scale * (a * b))), scale * by_loops(a, b)));
+  const auto identity = MatrixXf::Identity(24, 24).eval();
+  EXPECT_TRUE(same(MatrixXf(offload(identity.triangularView<Eigen::Lower>().solve(a * b))), by_loops(a, b)));
+  EXPECT_TRUE(offloads(0, (a * b).diagonal()));
+}
+
 TEST_F(Expressions, WorkInsideLargerExpressions) {
   MatrixXf c;
   float sum = 0;

@@ -32,7 +32,7 @@ class Routing : public testing::Test {
       ++starts;
       return &engine;
     };
-    return router.decide(offer, start).value();
+    return router.decide({offer}, start).value();
   }
 
   /// How many products of a new program stay on the CPU before the first that does not.
@@ -66,7 +66,7 @@ TEST_F(Routing, FollowsTheMeasuredSpeedOfEachBuildAfterWarmUp) {
   EXPECT_TRUE(offloaded.on_device);
   EXPECT_TRUE(offloaded.estimates.value().are_measured);
   EXPECT_FALSE(decide(router, fast(2048)).on_device);
-  EXPECT_TRUE(router.preview(slow(512), engine).on_device);
+  EXPECT_TRUE(router.preview({slow(512)}, engine).on_device);
 
   const Router::Occupation long_product(router, {true, "", Estimates{0, 1000}});
   EXPECT_THAT(decide(router, slow(512)).reason, HasSubstr("busy"));

@@ -5,7 +5,6 @@
 #include <dlfcn.h>
 
 #include <array>
-#include <csignal>
 #include <cstring>
 #include <string>
 #include <tuple>
@@ -95,9 +94,6 @@ COUNT_REFERENCES(CommandQueue, cl_command_queue)
 
 cl_int clGetPlatformIDs(cl_uint room, cl_platform_id* platforms, cl_uint* count) {
   if (shim.has_no_platform) return CL_PLATFORM_NOT_FOUND_KHR;
-  if (shim.replaces_signal_handlers) {
-    for (const int number : {SIGINT, SIGSEGV, SIGFPE}) std::signal(number, SIG_IGN);
-  }
   if (!shim.has_broken_platform) return FORWARD(clGetPlatformIDs, room, platforms, count);
   if (platforms != nullptr) *platforms++ = reinterpret_cast<cl_platform_id>(&eigen_cl::test::broken_platform);
   const cl_int status = FORWARD(clGetPlatformIDs, platforms != nullptr ? room - 1 : 0, platforms, count);
@@ -145,6 +141,7 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
 
 cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
                       void (*notify)(cl_program, void*), void* data) {
+  if (shim.during_build != nullptr) shim.during_build();
   return FORWARD(clBuildProgram, program, count, devices, options, notify, data);
 }
 
@@ -159,6 +156,7 @@ cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void* 
 cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t* offset,
                               const size_t* global, const size_t* local, cl_uint waits, const cl_event* events,
                               cl_event* event) {
+  if (shim.during_launch != nullptr) shim.during_launch();
   if (shim.has_small_limits && *local > 32) return CL_INVALID_WORK_GROUP_SIZE;
   return counting_event(
       FORWARD(clEnqueueNDRangeKernel, queue, kernel, dimensions, offset, global, local, waits, events, event), event);

@@ -24,7 +24,8 @@ struct Shim {
   bool has_no_platform = false;
   bool has_other_driver = false;
   bool spoils_blocking_reads = false;  // which only the check of a new kernel makes
-  bool replaces_signal_handlers = false;
+  void (*during_build)() = nullptr;
+  void (*during_launch)() = nullptr;
 
   /// The `nth` call from now fails, and so do the `count - 1` after it.
   void fail(long nth, long count = 1) {

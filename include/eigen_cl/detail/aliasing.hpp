@@ -59,6 +59,13 @@ struct Reads<Eigen::CwiseNullaryOp<Eigen::internal::scalar_constant_op<Scalar>, 
   }
 };
 
+template <class Vector>
+struct Reads<Eigen::DiagonalWrapper<Vector>> {
+  static bool from(const Eigen::DiagonalWrapper<Vector>& node, const AddressRange& addresses) {
+    return may_read(node.diagonal(), addresses);
+  }
+};
+
 template <class Child>
 struct Reads<Eigen::Transpose<Child>> : ReadsChild {};
 template <class Scalar, class Child>

@@ -3,18 +3,37 @@
 
 #include <eigen_cl/detail/aliasing.hpp>
 #include <eigen_cl/detail/backend.hpp>
+#include <eigen_cl/detail/chain.hpp>
 #include <eigen_cl/detail/lowering.hpp>
 #include <eigen_cl/detail/marked.hpp>
 #include <eigen_cl/detail/offer.hpp>
+#include <eigen_cl/detail/rewrite.hpp>
 
 #include <Eigen/Core>
 #include <type_traits>
 
 namespace eigen_cl::detail {
 
+template <class Destination, class Source>
+EIGEN_DONT_INLINE bool offer_chain(Destination& c, const Source& source, std::complex<double> alpha, double beta) {
+  return multiply_chain(offer_of<Destination>(beta != 0), scaled(term_of(source), alpha), beta, view_of<void>(c));
+}
+
+/// c = alpha · source + beta · c, if the source is a chain and the device takes it whole.
+template <class Destination, class Source>
+bool runs_as_chain(Destination& c, const Source& source, std::complex<double> alpha, double beta) {
+  if constexpr (is_chain<Source> && is_in_memory<Destination> &&
+                std::is_same_v<typename Destination::Scalar, typename Source::Scalar>) {
+    return is_considered(multiply_adds_of(source)) && c.rows() == source.rows() && c.cols() == source.cols() &&
+           offer_chain(c, source, alpha, beta);
+  } else {
+    return false;
+  }
+}
+
 template <class Lhs, class Rhs, int Kind>
 class MarkedEvaluation {
-  using Scalar = typename Lhs::Scalar;
+  using Scalar = typename Eigen::Product<Lhs, Rhs>::Scalar;
   using Unmarked = Eigen::internal::generic_product_impl<Lhs, Rhs, Eigen::DenseShape, Eigen::DenseShape, Kind>;
 
  public:
@@ -22,31 +41,38 @@ class MarkedEvaluation {
   // NOLINTBEGIN(readability-identifier-naming)
   template <class Destination>
   static void evalTo(Destination& c, const Lhs& a, const Marked<Rhs>& b) {
-    multiply(c, a, b.operand(), Scalar(1), 0, [&] { Unmarked::evalTo(c, a, b.operand()); });
+    multiply(c, a, b, Scalar(1), 0, [&] { Unmarked::evalTo(c, a, b.operand()); });
   }
 
   template <class Destination>
   static void addTo(Destination& c, const Lhs& a, const Marked<Rhs>& b) {
-    multiply(c, a, b.operand(), Scalar(1), 1, [&] { Unmarked::addTo(c, a, b.operand()); });
+    multiply(c, a, b, Scalar(1), 1, [&] { Unmarked::addTo(c, a, b.operand()); });
   }
 
   template <class Destination>
   static void subTo(Destination& c, const Lhs& a, const Marked<Rhs>& b) {
-    multiply(c, a, b.operand(), Scalar(-1), 1, [&] { Unmarked::subTo(c, a, b.operand()); });
+    multiply(c, a, b, Scalar(-1), 1, [&] { Unmarked::subTo(c, a, b.operand()); });
   }
 
   template <class Destination>
   static void scaleAndAddTo(Destination& c, const Lhs& a, const Marked<Rhs>& b, const Scalar& alpha) {
-    multiply(c, a, b.operand(), alpha, 1, [&] { Unmarked::scaleAndAddTo(c, a, b.operand(), alpha); });
+    multiply(c, a, b, alpha, 1, [&] { Unmarked::scaleAndAddTo(c, a, b.operand(), alpha); });
   }
   // NOLINTEND(readability-identifier-naming)
 
  private:
   template <class Destination, class ByEigen>
-  static void multiply(Destination& c, const Lhs& a, const Rhs& b, const Scalar& alpha, double beta, ByEigen by_eigen) {
-    if constexpr (is_in_memory<Destination> && std::is_same_v<typename Destination::Scalar, Scalar>) {
-      if (is_considered(shape_of(a, b)) && a.cols() == b.rows() && c.rows() == a.rows() && c.cols() == b.cols()) {
-        return consider(c, a, b, alpha, beta, by_eigen);
+  static void multiply(Destination& c, const Lhs& a, const Marked<Rhs>& b, const Scalar& alpha, double beta,
+                       ByEigen by_eigen) {
+    // Eigen moves a scale factor into the left operand, whose type may then no longer be the right one's.
+    if constexpr (is_in_memory<Destination> && std::is_same_v<typename Destination::Scalar, Scalar> &&
+                  can_offload<Lhs, Rhs, Eigen::DefaultProduct>()) {
+      if constexpr (is_chain<MarkedProduct<Lhs, Rhs>>) {
+        if (runs_as_chain(c, MarkedProduct<Lhs, Rhs>(a, b), to_complex(alpha), beta)) return;
+      }
+      if (is_considered(shape_of(a, b).multiply_adds()) && a.cols() == b.rows() && c.rows() == a.rows() &&
+          c.cols() == b.cols()) {
+        return consider(c, a, b.operand(), alpha, beta, by_eigen);
       }
     }
     by_eigen();
@@ -56,7 +82,9 @@ class MarkedEvaluation {
   template <class Destination, class ByEigen>
   static EIGEN_DONT_INLINE void consider(Destination& c, const Lhs& a, const Rhs& b, Scalar alpha, double beta,
                                          ByEigen by_eigen) {
-    detail::multiply(offer_of<Destination>(shape_of(a, b), beta != 0), by_eigen, [&](UseProduct use) {
+    Offer offer = offer_of<Destination>(a, b, beta != 0);
+    offer.c = addresses_of(c);
+    detail::multiply(offer, by_eigen, [&](UseProduct use) {
       with_view(a, [&](const View<const void>& a_view, const Scalar& a_scale) {
         with_view(b, [&](const View<const void>& b_view, const Scalar& b_scale) {
           const Scalar scale = alpha * a_scale * b_scale;
@@ -67,37 +95,79 @@ class MarkedEvaluation {
   }
 };
 
-/// Assigns a source that Eigen assumes to alias its destination. `product` is the marked product in it.
-template <class Destination, class Source, class Functor, class Lhs, class Rhs>
-void assign_unless_aliased(Destination& destination, const Source& source, const Functor& functor,
-                           const MarkedProduct<Lhs, Rhs>& product) {
-  if constexpr (is_in_memory<Destination>) {
-    if (is_considered(shape_of(product.lhs(), product.rhs())) && !may_read(source, addresses_of(destination))) {
-      return Eigen::internal::call_assignment_no_alias(destination, source, functor);
-    }
-  }
-  const typename Eigen::internal::plain_matrix_type<Source>::type temporary(source);
-  Eigen::internal::call_assignment_no_alias(destination, temporary, functor);
+/// The marked product at the right end of s * (A * B), D + A * B or D - A * B, or by itself.
+template <class Lhs, class Rhs>
+const MarkedProduct<Lhs, Rhs>& last_product(const MarkedProduct<Lhs, Rhs>& source) {
+  return source;
 }
-
-// Eigen finds these two by argument-dependent lookup, and prefers them to its own more general call_assignment().
-
-template <class Destination, class Lhs, class Rhs, class Functor>
-void call_assignment(Destination& destination, const MarkedProduct<Lhs, Rhs>& source, const Functor& functor) {
-  assign_unless_aliased(destination, source, functor, source);
-}
-
 template <class Operation, class Other, class Lhs, class Rhs>
-using EndsInProduct = Eigen::CwiseBinaryOp<Operation, Other, const MarkedProduct<Lhs, Rhs>>;
-
-/// s * (A * B), D + A * B and D - A * B.
-template <class Destination, class Operation, class Other, class Lhs, class Rhs, class Functor,
-          class = std::enable_if_t<
-              Eigen::internal::evaluator_assume_aliasing<EndsInProduct<Operation, Other, Lhs, Rhs>>::value>>
-void call_assignment(Destination& destination, const EndsInProduct<Operation, Other, Lhs, Rhs>& source,
-                     const Functor& functor) {
-  assign_unless_aliased(destination, source, functor, source.rhs());
+const MarkedProduct<Lhs, Rhs>& last_product(
+    const Eigen::CwiseBinaryOp<Operation, Other, const MarkedProduct<Lhs, Rhs>>& source) {
+  return source.rhs();
 }
+
+template <class Source, class = void>
+inline constexpr bool ends_in_marked_product = false;
+template <class Source>
+inline constexpr bool
+    ends_in_marked_product<Source, std::void_t<decltype(last_product(std::declval<const Source&>()))>> = true;
+
+template <class Source>
+double work_of(const Source& source) {
+  if constexpr (is_chain<Source>) {
+    return multiply_adds_of(source);
+  } else {
+    return shape_of(last_product(source).lhs(), last_product(source).rhs()).multiply_adds();
+  }
+}
+
+/// Eigen's call_assignment(), with a temporary only where the destination may overlap the source.
+template <class Destination, class Source, class Functor>
+void assign_unless_aliased(Destination& destination, const Source& source, const Functor& functor) {
+  if constexpr (!Eigen::internal::evaluator_assume_aliasing<Source>::value) {
+    Eigen::internal::call_assignment_no_alias(destination, source, functor);
+  } else {
+    if constexpr (is_in_memory<Destination> && ends_in_marked_product<Source>) {
+      if (is_considered(work_of(source)) && !may_read(source, addresses_of(destination))) {
+        return Eigen::internal::call_assignment_no_alias(destination, source, functor);
+      }
+    }
+    const typename Eigen::internal::plain_matrix_type<Source>::type temporary(source);
+    Eigen::internal::call_assignment_no_alias(destination, temporary, functor);
+  }
+}
+
+/// Also tells kept copies of the destination that it has changed.
+template <class Destination, class Source, class Functor>
+void assign(Destination& destination, const Source& source, const Functor& functor) {
+  assign_unless_aliased(destination, source, functor);
+  if constexpr (is_in_memory<Destination>) {
+    if (is_considered(0)) note_write(addresses_of(destination));
+  }
+}
+
+// Eigen finds these by argument-dependent lookup wherever the source has a mark, and prefers them to its own more
+// general call_assignment().
+
+template <class Destination, class Lhs, class Rhs, int Option, class Functor>
+void call_assignment(Destination& destination, const Eigen::Product<Lhs, Rhs, Option>& source, const Functor& functor) {
+  assign(destination, source, functor);
+}
+
+template <class Destination, template <class...> class Node, class... Parts, class Functor>
+void call_assignment(Destination& destination, const Node<Parts...>& source, const Functor& functor) {
+  assign(destination, source, functor);
+}
+
+template <class Functor>
+inline constexpr double sign_of = 1;
+template <class Left, class Right>
+inline constexpr double sign_of<Eigen::internal::sub_assign_op<Left, Right>> = -1;
+
+template <class Functor>
+inline constexpr double beta_of = 1;
+template <class Left, class Right>
+inline constexpr double beta_of<Eigen::internal::assign_op<Left, Right>> = 0;
 
 }  // namespace eigen_cl::detail
 
@@ -110,5 +180,20 @@ struct generic_product_impl<Lhs, eigen_cl::detail::Marked<Rhs>, DenseShape, Dens
 template <class Lhs, class Rhs>
 struct generic_product_impl<Lhs, eigen_cl::detail::Marked<Rhs>, DenseShape, DenseShape, GemvProduct>
     : eigen_cl::detail::MarkedEvaluation<Lhs, Rhs, GemvProduct> {};
+
+/// D + A * B and D - A * B, which Eigen assigns one side at a time.
+template <class Destination, class Other, class Lhs, class Rhs, class First, class Second>
+struct assignment_from_xpr_op_product<Destination, Other, eigen_cl::detail::MarkedProduct<Lhs, Rhs>, First, Second> {
+  template <class Source, class Functor>
+  static void run(Destination& destination, const Source& source, const Functor& /*functor*/) {
+    using namespace eigen_cl::detail;
+    if constexpr (is_chain<Source>) {
+      if (beta_of<First> == 0) resize_if_allowed(destination, source, First());
+      if (runs_as_chain(destination, source, sign_of<First>, beta_of<First>)) return;
+    }
+    call_assignment_no_alias(destination, source.lhs(), First());
+    call_assignment_no_alias(destination, source.rhs(), Second());
+  }
+};
 
 }  // namespace Eigen::internal

@@ -4,6 +4,7 @@
 #include <eigen_cl/detail/export.hpp>
 #include <eigen_cl/detail/function_ref.hpp>
 #include <eigen_cl/detail/product.hpp>
+#include <eigen_cl/detail/term.hpp>
 
 #include <atomic>
 #include <string>
@@ -14,8 +15,8 @@ namespace eigen_cl::detail {
 /// have been read, and whenever the library must see every product.
 EIGEN_CL_EXPORT extern std::atomic<double> smallest_considered;
 
-inline bool is_considered(const Shape& shape) {
-  return shape.multiply_adds() >= smallest_considered.load(std::memory_order_relaxed);
+inline bool is_considered(double multiply_adds) {
+  return multiply_adds >= smallest_considered.load(std::memory_order_relaxed);
 }
 
 /// What the speed of the caller's Eigen depends on, for one scalar type.
@@ -46,6 +47,17 @@ struct Offer {
   Team team = {};
   bool c_is_row_major = false;
   bool adds_to_c = false;
+  /// For finding kept copies. An operand that must be evaluated has no storage.
+  View<const void> a = {}, b = {};
+  AddressRange c = {};
+};
+
+/// The caller's own Eigen, for arrays that are in host memory.
+struct HostCode {
+  ScalarType scalar = ScalarType::float32;
+  void (*multiply)(const HostProduct& product) = nullptr;
+  std::complex<double> (*dot)(const void* left, const void* right, Index size) = nullptr;
+  Team team = {};
 };
 
 using UseProduct = FunctionRef<const HostProduct&>;
@@ -53,6 +65,16 @@ using UseProduct = FunctionRef<const HostProduct&>;
 /// Completes a product by calling one of the two: `by_eigen`, or `lower`, which evaluates the operands and hands the
 /// product on. May start the device.
 EIGEN_CL_EXPORT void multiply(const Offer& offer, FunctionRef<> by_eigen, FunctionRef<UseProduct> lower);
+
+/// c = chain + beta · c, with intermediate results on the device. Returns false, with c untouched, if its products are
+/// better routed one by one. The offer has no shape.
+EIGEN_CL_EXPORT bool multiply_chain(const Offer& offer, const Term& chain, double beta, const View<void>& c);
+
+/// Tells kept copies that this memory has changed.
+EIGEN_CL_EXPORT void note_write(const AddressRange& addresses);
+
+/// A line for each product if multiply_chain() would take the chain now; else empty.
+EIGEN_CL_EXPORT std::string explain_chain(const Offer& offer, const Term& chain);
 
 /// One line on where multiply() would run the product now, and why.
 EIGEN_CL_EXPORT std::string explain_route(const Offer& offer);

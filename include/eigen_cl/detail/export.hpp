@@ -2,7 +2,7 @@
 
 // The library is built with hidden visibility.
 #if defined(__GNUC__)
-#define EIGEN_CL_EXPORT __attribute__((visibility("default")))
+#define EIGEN_CL_EXPORT [[gnu::visibility("default")]]
 #else
 #define EIGEN_CL_EXPORT
 #endif

@@ -9,8 +9,26 @@
 
 namespace eigen_cl::detail {
 
+// These claim direct access, but have no data() or wrong strides, depending on Eigen's version.
+template <class Node>
+inline constexpr bool hides_its_strides = false;
+template <class Child, class Rows, class Cols>
+inline constexpr bool hides_its_strides<Eigen::IndexedView<Child, Rows, Cols>> = true;
+template <class Child>
+inline constexpr bool hides_its_strides<Eigen::NestByValue<Child>> = true;
+
+template <class Node>
+using Nested = std::decay_t<decltype(std::declval<const Node&>().nestedExpression())>;
+
+template <class Node, class = void>
+inline constexpr bool has_true_strides = true;
+template <class Node>
+inline constexpr bool has_true_strides<Node, std::void_t<Nested<Node>>> =
+    !hides_its_strides<Node> && has_true_strides<Nested<Node>>;
+
 template <class Expression>
-constexpr bool is_in_memory = (static_cast<unsigned>(Expression::Flags) & Eigen::DirectAccessBit) != 0;
+constexpr bool is_in_memory = (static_cast<unsigned>(Expression::Flags) & Eigen::DirectAccessBit) != 0 &&
+                              has_true_strides<std::remove_const_t<Expression>>;
 
 template <class Storage, class Matrix>
 View<Storage> view_of(Matrix& matrix, bool conjugated = false) {

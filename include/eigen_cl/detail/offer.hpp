@@ -2,6 +2,7 @@
 #pragma once
 
 #include <eigen_cl/detail/backend.hpp>
+#include <eigen_cl/detail/lowering.hpp>
 #include <eigen_cl/detail/recovery.hpp>
 #include <eigen_cl/detail/scalars.hpp>
 
@@ -14,14 +15,22 @@ Shape shape_of(const Lhs& lhs, const Rhs& rhs) {
   return {lhs.rows(), rhs.cols(), lhs.cols()};
 }
 
+inline Team team() {
+#ifdef EIGEN_HAS_OPENMP
+  const auto run = [](FunctionRef<int> work) {
+#pragma omp parallel num_threads(Eigen::nbThreads())
+    work(omp_get_thread_num());
+  };
+  if (omp_get_num_threads() == 1) return {Eigen::nbThreads(), run};  // Eigen does not nest parallel regions
+#endif
+  return {};
+}
+
 template <class Scalar>
-CpuBuild cpu_build() {
+CpuBuild cpu_build(int threads) {
   CpuBuild build;
   build.lanes = Eigen::internal::packet_traits<Scalar>::size;
-  build.threads = Eigen::nbThreads();
-#ifdef EIGEN_HAS_OPENMP
-  if (omp_get_num_threads() > 1) build.threads = 1;  // Eigen does not nest parallel regions
-#endif
+  build.threads = threads;
 #ifdef EIGEN_HAS_SINGLE_INSTRUCTION_MADD
   build.has_fma = true;
 #endif
@@ -42,20 +51,31 @@ void multiply_arrays(const Shape& shape, const void* a, const void* b, void* c) 
       Eigen::Map<const Matrix>(static_cast<const Scalar*>(b), shape.k, shape.n);
 }
 
-/// For a product that is assigned to a `Destination`.
+/// For products that are assigned to a `Destination`.
 template <class Destination>
-Offer offer_of(const Shape& shape, bool adds_to_c) {
+Offer offer_of(bool adds_to_c) {
   using Scalar = typename Destination::Scalar;
-  Offer offer{ScalarTraits<Scalar>::type, shape, cpu_build<Scalar>(), multiply_arrays<Scalar>, multiply_on_cpu<Scalar>};
-  offer.c_is_row_major = Destination::IsRowMajor;
-  offer.adds_to_c = adds_to_c;
-#ifdef EIGEN_HAS_OPENMP
-  offer.team.size = offer.build.threads;
-  offer.team.run = [](FunctionRef<int> work) {
-#pragma omp parallel num_threads(Eigen::nbThreads())
-    work(omp_get_thread_num());
-  };
-#endif
+  const Team threads = team();
+  return {ScalarTraits<Scalar>::type, {},      cpu_build<Scalar>(threads.size), multiply_arrays<Scalar>,
+          multiply_on_cpu<Scalar>,    threads, Destination::IsRowMajor,         adds_to_c};
+}
+
+template <class Operand>
+View<const void> view_if_in_memory(const Operand& operand) {
+  if constexpr (is_in_memory<Bare<Operand>>) {
+    const Bare<Operand>& matrix = Eigen::internal::blas_traits<Operand>::extract(operand);
+    return view_of<const void>(matrix);
+  } else {
+    return {};
+  }
+}
+
+template <class Destination, class Lhs, class Rhs>
+Offer offer_of(const Lhs& a, const Rhs& b, bool adds_to_c) {
+  Offer offer = offer_of<Destination>(adds_to_c);
+  offer.shape = shape_of(a, b);
+  offer.a = view_if_in_memory(a);
+  offer.b = view_if_in_memory(b);
   return offer;
 }
 

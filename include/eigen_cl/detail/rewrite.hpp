@@ -93,13 +93,13 @@ struct Rewrite<Eigen::Select<Condition, Then, Else>> {
     return Type(rewritten(node.conditionMatrix()), rewritten(node.thenMatrix()), rewritten(node.elseMatrix()));
   }
 };
-#endif
-
+#else  // earlier, a Solve would keep a reference to its temporary right side
 template <class Decomposition, class Rhs>
 struct Rewrite<Eigen::Solve<Decomposition, Rhs>> {
   using Type = Eigen::Solve<Decomposition, Rewritten<Rhs>>;
   static Type rebuild(const Eigen::Solve<Decomposition, Rhs>& node) { return Type(node.dec(), rewritten(node.rhs())); }
 };
+#endif
 
 template <class Child>
 struct Rewrite<Eigen::DiagonalWrapper<Child>> {
@@ -179,6 +179,12 @@ struct Rewrite<Eigen::Diagonal<Child, Offset>> {
   static Type rebuild(const Eigen::Diagonal<Child, Offset>& node) {
     return RewriteWrapper<Type>::rebuild(node, node.index());
   }
+};
+
+/// Eigen computes only that diagonal.
+template <class Lhs, class Rhs, int Offset>
+struct Rewrite<Eigen::Diagonal<const Eigen::Product<Lhs, Rhs, Eigen::DefaultProduct>, Offset>> {
+  using Type = Eigen::Diagonal<const Eigen::Product<Lhs, Rhs, Eigen::DefaultProduct>, Offset>;
 };
 
 template <class Child, int Rows, int Cols, int Order>

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <eigen_cl/detail/export.hpp>
+#include <eigen_cl/detail/lowering.hpp>
+
+#include <Eigen/Core>
+#include <memory>
+
+namespace eigen_cl {
+namespace detail {
+class KeptCopy;
+}
+
+/// While it lives, offloaded products on any thread read the matrix, its transpose and its blocks from the device.
+class [[nodiscard]] EIGEN_CL_EXPORT Kept {
+ public:
+  Kept() = default;
+  Kept(detail::ScalarType scalar, const detail::View<const void>& matrix, bool compares_all);
+
+  /// Uploads the matrix again. Call it after changing the matrix.
+  void refresh();
+
+  /// False if there is no device or no room. Products then upload the matrix as usual.
+  [[nodiscard]] bool is_on_device() const;
+
+ private:
+  std::shared_ptr<detail::KeptCopy> copy_;
+};
+
+/// Starts the device, as warm_up() does, and uploads the matrix. It must outlive the guard, and not be resized.
+template <class Matrix>
+Kept keep_on_device(const Eigen::DenseBase<Matrix>& matrix) {
+  using Traits = detail::ScalarTraits<typename Matrix::Scalar>;
+  static_assert(detail::is_in_memory<Matrix>,
+                "keep_on_device needs a matrix, Map, Ref or block, not a computed expression");
+#ifdef NDEBUG
+  constexpr bool compares_all = false;
+#else
+  constexpr bool compares_all = true;
+#endif
+  if constexpr (Traits::supported) {
+    return {Traits::type, detail::view_of<const void>(matrix.derived()), compares_all};
+  } else {
+    return {};
+  }
+}
+
+/// A temporary would end before its guard.
+template <class Matrix>
+Kept keep_on_device(Eigen::PlainObjectBase<Matrix>&& matrix) = delete;
+
+}  // namespace eigen_cl

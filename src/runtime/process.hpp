@@ -1,0 +1,36 @@
+// The state that the exported functions share.
+#pragma once
+
+#include "resident/kept.hpp"
+#include "runtime/session.hpp"
+
+namespace eigen_cl::detail {
+
+class Process {
+ public:
+  /// Never destroyed: static destructors and other threads may still multiply during exit.
+  static Process& instance();
+
+  std::shared_ptr<Session> session();
+  void configure(const Options& options);
+
+  [[nodiscard]] Counters& counters() { return counters_; }
+  [[nodiscard]] KeptCopies& kept() { return kept_; }
+  [[nodiscard]] bool is_dispatched(double multiply_adds) const { return multiply_adds >= smallest_dispatched_; }
+
+  /// Call when the first kept copy has come or the last has gone.
+  void update_smallest_considered();
+
+ private:
+  Process();
+  std::shared_ptr<Session> make_session(const Options& options, const Session* before);
+
+  Counters counters_;
+  KeptCopies kept_;
+  std::mutex mutex_;
+  std::shared_ptr<Session> session_;
+  std::vector<std::shared_ptr<Session>> abandoned_;
+  std::atomic<double> smallest_dispatched_{0};
+};
+
+}  // namespace eigen_cl::detail
