@@ -4,10 +4,10 @@ find_package(CUDAToolkit QUIET)
 find_library(CLBLAST_LIBRARY clblast)
 find_library(OPENBLAS_LIBRARY openblas)
 
-add_executable(eigen-cl-bench cases.cpp eigen.cpp kernels.cpp limits.cpp main.cpp never_slower.cpp report.cpp timing.cpp)
+add_executable(eigen-cl-bench cases.cpp eigen.cpp kernels.cpp limits.cpp main.cpp never_slower.cpp report.cpp resident.cpp timing.cpp)
 target_link_libraries(eigen-cl-bench PRIVATE
   eigen_cl::eigen_cl eigen_cl_core CLI11::CLI11 nlohmann_json::nlohmann_json eigen_cl_warnings)
-set_source_files_properties(eigen.cpp never_slower.cpp PROPERTIES COMPILE_OPTIONS "${eigen_best_flags}")
+set_source_files_properties(eigen.cpp never_slower.cpp resident.cpp PROPERTIES COMPILE_OPTIONS "${eigen_best_flags}")
 target_link_options(eigen-cl-bench PRIVATE -fopenmp)
 
 function(add_peer name)

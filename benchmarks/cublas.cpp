@@ -8,7 +8,7 @@
 #include "base/numbers.hpp"
 #include "base/scalar.hpp"
 #include "base/text.hpp"
-#include "contender.hpp"
+#include "cublas_studies.hpp"
 
 namespace eigen_cl::bench {
 namespace {
@@ -19,9 +19,9 @@ void expect_success(Status status) {
     throw std::runtime_error(text("CUDA or cuBLAS failed with status ", static_cast<int>(status)));
 }
 
-std::shared_ptr<void> device_memory(const HostArray& array) {
+std::shared_ptr<void> device_memory(Index bytes) {
   void* memory = nullptr;
-  expect_success(cudaMalloc(&memory, as_size(array.bytes())));
+  expect_success(cudaMalloc(&memory, as_size(bytes)));
   return {memory, cudaFree};
 }
 
@@ -53,7 +53,7 @@ void multiply(cublasHandle_t handle, const Case& test, const void* a, const void
 }
 
 Attempt prepare(cublasHandle_t handle, const Case& test, Operands& host) {
-  const auto a = device_memory(host.a), b = device_memory(host.b), c = device_memory(host.c);
+  const auto a = device_memory(host.a.bytes()), b = device_memory(host.b.bytes()), c = device_memory(host.c.bytes());
   const auto upload = [=, &host] {
     copy(a.get(), host.a.data(), host.a.bytes());
     copy(b.get(), host.b.data(), host.b.bytes());
@@ -77,14 +77,82 @@ Attempt prepare(cublasHandle_t handle, const Case& test, Operands& host) {
   return {from_host, download, [=] { created->reset(); }};
 }
 
-}  // namespace
-
-std::optional<Contender> cublas_contender() {
+/// Null if CUDA has no device.
+std::shared_ptr<cublasContext> new_handle() {
   int devices = 0;
-  if (cudaGetDeviceCount(&devices) != cudaSuccess || devices == 0) return std::nullopt;
+  if (cudaGetDeviceCount(&devices) != cudaSuccess || devices == 0) return nullptr;
   cublasHandle_t created = nullptr;
   expect_success(cublasCreate(&created));
-  const std::shared_ptr<cublasContext> handle(created, cublasDestroy);
+  return {created, cublasDestroy};
+}
+
+/// `vectors` holds b, followed by room for three more. The solution replaces the second.
+void solve(cublasHandle_t handle, int n, const double* a, double* vectors) {
+  double* const residual = vectors;
+  double* const x = residual + n;
+  double* const direction = x + n;
+  double* const image = direction + n;
+  const auto dot = [&](const double* left, const double* right) {
+    double sum = 0;
+    expect_success(cublasDdot(handle, n, left, 1, right, 1, &sum));
+    return sum;
+  };
+  const auto add = [&](double factor, const double* from, double* to) {
+    expect_success(cublasDaxpy(handle, n, &factor, from, 1, to, 1));
+  };
+  const double one = 1, zero = 0;
+  expect_success(cudaMemset(x, 0, as_size(n) * sizeof(double)));
+  expect_success(cublasDcopy(handle, n, residual, 1, direction, 1));
+  double squared = dot(residual, residual);
+  for (int step = 0; step < solver_steps; ++step) {
+    expect_success(cublasDgemv(handle, CUBLAS_OP_N, n, n, &one, a, n, direction, 1, &zero, image, 1));
+    const double length = squared / dot(direction, image);
+    add(length, direction, x);
+    add(-length, image, residual);
+    const double before = squared;
+    squared = dot(residual, residual);
+    const double ratio = squared / before;
+    expect_success(cublasDscal(handle, n, &ratio, direction, 1));
+    add(1, residual, direction);
+  }
+}
+
+}  // namespace
+
+std::optional<Attempt> cublas_chain(Index n, Operands& host, const HostArray& third) {
+  const auto handle = new_handle();
+  if (!handle) return std::nullopt;
+  const Index bytes = third.bytes();
+  const auto a = device_memory(bytes), b = device_memory(bytes), c = device_memory(bytes),
+             between = device_memory(bytes);
+  const Case square{ScalarType::float32, {n, n, n}, Form::resident, {}};
+  return Attempt{[=, &host, &third] {
+    copy(a.get(), host.a.data(), bytes);
+    copy(b.get(), host.b.data(), bytes);
+    copy(c.get(), third.data(), bytes);
+    multiply<float>(handle.get(), square, a.get(), b.get(), between.get(), cublasSgemv);
+    multiply<float>(handle.get(), square, between.get(), c.get(), a.get(), cublasSgemv);
+    copy(host.c.data(), a.get(), bytes);
+  }};
+}
+
+std::optional<Attempt> cublas_solver(Index n, const double* a, const double* b, double* x) {
+  const auto handle = new_handle();
+  if (!handle) return std::nullopt;
+  const Index vector_bytes = n * Index{sizeof(double)};
+  const auto matrix = device_memory(n * vector_bytes), vectors = device_memory(4 * vector_bytes);
+  copy(matrix.get(), a, n * vector_bytes);
+  return Attempt{[=] {
+    auto* const first = static_cast<double*>(vectors.get());
+    copy(first, b, vector_bytes);
+    solve(handle.get(), static_cast<int>(n), static_cast<const double*>(matrix.get()), first);
+    copy(x, first + n, vector_bytes);
+  }};
+}
+
+std::optional<Contender> cublas_contender() {
+  const auto handle = new_handle();
+  if (!handle) return std::nullopt;
   return Contender{"cuBLAS", false,
                    [=](const Case& test, Operands& operands) { return prepare(handle.get(), test, operands); }};
 }

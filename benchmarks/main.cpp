@@ -67,7 +67,8 @@ int run(int argc, char** argv) {
   std::uint64_t seed = std::random_device()();
   std::vector<std::string> study_names;
   app.add_option("suites", suite_names, "host, resident, gemv, random, random-host, portable or pocl");
-  app.add_option("--studies", study_names, "small, short-program, memory, routing or limits")->delimiter(',');
+  app.add_option("--studies", study_names, "small, short-program, memory, routing, limits or resident-data")
+      ->delimiter(',');
   app.require_option();
   app.add_option("--peers", peers, "Only these peers")
       ->delimiter(',')

@@ -1,4 +1,4 @@
-// Measurements that compare eigen_cl with itself or with Eigen, not with a peer. Each sets the options that it needs.
+// Measurements that are more than one product beside its peers. Each sets the options that it needs.
 #pragma once
 
 #include <array>
@@ -14,6 +14,7 @@ void study_small_products(std::uint64_t seed, Report& report);
 void study_short_program(std::uint64_t seed, Report& report);
 void study_routing(std::uint64_t seed, Report& report);
 void study_limits(std::uint64_t seed, Report& report);
+void study_resident_data(std::uint64_t seed, Report& report);
 
 struct Study {
   std::string_view name;
@@ -21,10 +22,11 @@ struct Study {
 };
 
 /// The first three need a process in which the device has not started.
-inline constexpr std::array<Study, 5> all_studies{{{"small", study_small_products},
+inline constexpr std::array<Study, 6> all_studies{{{"small", study_small_products},
                                                    {"short-program", study_short_program},
                                                    {"memory", study_memory},
                                                    {"routing", study_routing},
-                                                   {"limits", study_limits}}};
+                                                   {"limits", study_limits},
+                                                   {"resident-data", study_resident_data}}};
 
 }  // namespace eigen_cl::bench
