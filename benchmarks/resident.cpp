@@ -115,7 +115,7 @@ void study_solver(Report& report) {
       const double before = std::exchange(squared, residual.squaredNorm());
       direction = residual + squared / before * direction;
     }
-    solution = x.to_host();
+    solution.col(0) = x.to_host();  // in place: the peer holds its address
   }}};
   if (const auto peer = cublas_solver(n, host_a.data(), b.data(), solution.data())) attempts.push_back(*peer);
   for (const Attempt& attempt : attempts) {

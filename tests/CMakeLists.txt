@@ -8,7 +8,7 @@ add_library(test_settings INTERFACE)
 target_include_directories(test_settings INTERFACE .)
 target_link_libraries(test_settings INTERFACE GTest::gmock_main eigen_cl_warnings)
 # Eigen's assertions are part of what is tested, and light optimisation compiles sooner.
-target_compile_options(test_settings INTERFACE -O1 -UNDEBUG)
+target_compile_options(test_settings INTERFACE $<$<CONFIG:Release>:-O1> -UNDEBUG)
 
 add_executable(internal_tests
   cli/cli_test.cpp launch/choice_test.cpp launch/kernels_test.cpp launch/launcher_test.cpp launch/tuning_test.cpp
@@ -20,11 +20,14 @@ target_compile_definitions(shim PUBLIC CL_TARGET_OPENCL_VERSION=120)
 target_link_libraries(shim PUBLIC eigen_cl::eigen_cl test_settings Boost::headers OpenCL::OpenCL ${CMAKE_DL_LIBS})
 
 add_executable(interface_tests
-  faults/failure_test.cpp faults/process_test.cpp faults/threads_test.cpp
+  faults/failure_test.cpp faults/process_test.cpp
   offload/assignment_test.cpp offload/expressions_test.cpp offload/transfer_test.cpp
   resident/chain_test.cpp resident/device_matrix_test.cpp)
 target_compile_definitions(interface_tests PRIVATE EIGEN_RUNTIME_NO_MALLOC)
 target_link_libraries(interface_tests PRIVATE shim)
+
+add_executable(thread_tests faults/threads_test.cpp)
+target_link_libraries(thread_tests PRIVATE shim)
 
 add_executable(openmp_tests offload/openmp_test.cpp)
 target_link_libraries(openmp_tests PRIVATE shim OpenMP::OpenMP_CXX)
@@ -43,9 +46,9 @@ endfunction()
 # The longest come first.
 add_eigen_cl_test(kernels internal_tests --gtest_filter=Kernels.*)
 add_eigen_cl_test(command internal_tests --gtest_filter=Command.*)
-add_eigen_cl_test(interface interface_tests --gtest_filter=-Threads.*:Leaks.*)
+add_eigen_cl_test(interface interface_tests)
 add_eigen_cl_test(internals internal_tests --gtest_filter=-Kernels.*:Command.*)
-add_eigen_cl_test(threads interface_tests --gtest_filter=Threads.*:Leaks.*)
+add_eigen_cl_test(threads thread_tests)
 add_eigen_cl_test(openmp openmp_tests)
 add_eigen_cl_test(package "${CMAKE_CURRENT_SOURCE_DIR}/package/run.sh" "${PROJECT_BINARY_DIR}")
 if(EIGEN_CL_BUILD_EXAMPLES)

@@ -54,6 +54,10 @@ bool Event::is_complete() const {
   return status == CL_COMPLETE;
 }
 
+void Event::wait() const {
+  checked("clWaitForEvents", [&] { native->event.wait(); });
+}
+
 Kernel Program::kernel(const std::string& name) const {
   Kernel result{std::make_shared<Kernel::Native>()};
   result.native->kernel = checked("clCreateKernel", [&] { return native->program.create_kernel(name); });

@@ -26,6 +26,8 @@ struct Event {
 
   /// Does not wait. Throws if the command failed.
   [[nodiscard]] bool is_complete() const;
+  /// Throws if the command failed.
+  void wait() const;
 };
 
 /// Threads may share one.

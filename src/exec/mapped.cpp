@@ -1,7 +1,5 @@
 #include "exec/mapped.hpp"
 
-#include <eigen_cl/error.hpp>
-
 #include <numeric>
 
 #include "exec/host_copy.hpp"
@@ -86,9 +84,8 @@ void run_mapped(const Execution& execution, const Context& context, Lane& lane, 
       if (step.loads_a) a.load(execution.a_tile(step), progress);
       if (step.loads_b) b.load(execution.b_tile(step), progress);
       execution.enqueue(queue, step, a.view(execution.a_tile(step)), b.view(execution.b_tile(step)));
-      const Event kernels = queue.flushed_marker();
-      queue.finish();
-      if (!kernels.is_complete()) throw Error("clFinish returned before the kernels had run");
+      queue.flushed_marker().wait();
+      queue.finish();  // reports a failed unmap
       if (step.finishes_c) {
         const View<const Buffer> c = execution.c_tile(step);
         const Result result = result_of(product).part({step.rows, step.cols});

@@ -117,7 +117,8 @@ std::shared_ptr<const BuiltKernels> KernelCache::elementwise(ScalarType scalar) 
   return built_once({static_cast<int>(scalar), -1}, [&] {
     KernelSpec spec{scalar, KernelClass::gemv, {}};
     for (spec.config.threads_m = 128; spec.threads() > context_.info().max_group_size;) spec.config.threads_m /= 2;
-    const ProgramRecipe recipe{text(shared_source(), embedded::elementwise_cl), options_of(spec, variant_of(spec, {}), context_.info())};
+    const ProgramRecipe recipe{text(shared_source(), embedded::elementwise_cl),
+                               options_of(spec, variant_of(spec, {}), context_.info())};
     return BuiltKernels{load_or_build(context_, recipe, cache_folder_).kernel("elementwise"), {}, spec.threads(), {}};
   });
 }

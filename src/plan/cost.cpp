@@ -10,6 +10,8 @@ constexpr double typical_bytes_per_second = 15e9;
 constexpr double unoptimised_slowdown = 30;
 // Eigen gives each thread at least this many columns of C.
 constexpr Index columns_per_thread = 4;
+// Eigen reads some shapes and layouts in this share of the time that the probe took.
+constexpr double best_gemv_share = 0.7;
 // Kernels spend as long on a part of a tile as on a whole one.
 constexpr Index shortest_tile_side = 16;
 
@@ -60,7 +62,8 @@ double cpu_seconds(const Offer& offer, const CpuRates& rates, unsigned processor
   const auto bytes_of = [&](Index lines, Index length) {
     return as_double(info(offer.scalar).bytes * lines) * as_double(length);
   };
-  if (m == 1 || n == 1) return rates.reading.seconds_for(bytes_of(m, k) + bytes_of(k, n) + bytes_of(m, n));
+  if (m == 1 || n == 1)
+    return best_gemv_share * rates.reading.seconds_for(bytes_of(m, k) + bytes_of(k, n) + bytes_of(m, n));
 
   // Eigen's threads share out the columns of B and C, but each reads all of A, and one of them clears C.
   const bool shares_all = offer.build.uses_blas;

@@ -108,11 +108,8 @@ void DeviceStore::retire(Buffer buffer) {
   if (retired_.size() > most_retired || retired_bytes_ > engine_->buffers().limit() / 4) release_retired();
 }
 
-void DeviceStore::finish() {
-  const Event last = queue_.flushed_marker();
-  queue_.finish();
-  if (!last.is_complete()) throw Error("clFinish returned before the kernels had run");
-}
+// Unlike clFinish, this does not wait for what other threads queue meanwhile.
+void DeviceStore::finish() { queue_.flushed_marker().wait(); }
 
 void DeviceStore::submit() {
   KernelCache& kernels = engine_->launcher().kernels();

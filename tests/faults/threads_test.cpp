@@ -56,6 +56,35 @@ TEST(Threads, MayMultiplyWhileTheOptionsChange) {
   EXPECT_EQ(used.device_products, 70U);
 }
 
+TEST(Threads, SeeEachOthersQueuedWork) {
+  configure(on_device());
+  const MatrixXf a = integers(64, 64, 1);
+  const DeviceMatrix<float> shared(a);
+  std::vector<DeviceMatrix<float>> sums(4, DeviceMatrix<float>(64, 64));
+  std::vector<std::thread> threads;
+  threads.reserve(sums.size());
+  for (DeviceMatrix<float>& sum : sums) {
+    threads.emplace_back([&] {
+      for (int round = 0; round < 20; ++round) sum = shared * (shared + a) + sum;
+    });
+  }
+  for (std::thread& thread : threads) thread.join();
+  for (const DeviceMatrix<float>& sum : sums) EXPECT_TRUE(same(sum.to_host(), 40 * by_loops(a, a)));
+}
+
+TEST(Threads, ShareAKeptMatrix) {
+  configure(staged(on_device()));
+  const MatrixXf a = integers(64, 64, 1);
+  const Kept kept = keep_on_device(a);
+  const Stats used = stats_of([&] {
+    on_eight_threads([&](unsigned thread) {
+      const MatrixXf b = integers(64, 8, thread);
+      EXPECT_TRUE(same(MatrixXf(offload(a * b)), by_loops(a, b)));
+    });
+  });
+  EXPECT_EQ(used.bytes_uploaded, sizeof(float) * 8 * 64 * 8);
+}
+
 TEST(Threads, OfTheLibraryUseNoCpuWhenIdle) {
   configure(staged(on_device()));
   ASSERT_TRUE(multiplies_on_device(400, 400, 64));

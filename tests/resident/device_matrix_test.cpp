@@ -2,7 +2,6 @@
 #include <eigen_cl/interop.hpp>
 
 #include <boost/compute/program.hpp>
-#include <thread>
 
 #include "support/offload.hpp"
 #include "support/shim.hpp"
@@ -160,22 +159,6 @@ TEST_P(DeviceMatrices, OutliveTheOptionsThatTheyWereMadeUnder) {
 
 INSTANTIATE_TEST_SUITE_P(, DeviceMatrices, testing::Values(Mode::device, Mode::cpu),
                          [](const auto& each) { return each.param == Mode::device ? "OnDevice" : "OnHost"; });
-
-TEST(Threads, SeeEachOthersQueuedWork) {
-  configure(on_device());
-  const MatrixXf a = integers(64, 64, 1);
-  const DeviceMatrix<float> shared(a);
-  std::vector<DeviceMatrix<float>> sums(4, DeviceMatrix<float>(64, 64));
-  std::vector<std::thread> threads;
-  threads.reserve(sums.size());
-  for (DeviceMatrix<float>& sum : sums) {
-    threads.emplace_back([&] {
-      for (int round = 0; round < 20; ++round) sum = shared * (shared + a) + sum;
-    });
-  }
-  for (std::thread& thread : threads) thread.join();
-  for (const DeviceMatrix<float>& sum : sums) EXPECT_TRUE(same(sum.to_host(), 40 * by_loops(a, a)));
-}
 
 TEST(DeviceMemory, IsLimitedAndReused) {
   Options settings = on_device();

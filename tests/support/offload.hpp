@@ -37,10 +37,16 @@ Matrix integers(Index rows, Index cols, unsigned seed) {
 
 template <class Lhs, class Rhs>
 Dense<typename Lhs::Scalar> by_loops(const Lhs& a, const Rhs& b) {
-  Dense<typename Lhs::Scalar> c = Dense<typename Lhs::Scalar>::Zero(a.rows(), b.cols());
+  using Scalar = typename Lhs::Scalar;
+  // Raw loops stay quick in the unoptimised builds of the sanitizers.
+  const Dense<Scalar> left = a;
+  Dense<Scalar> c = Dense<Scalar>::Zero(a.rows(), b.cols());
   for (Index col = 0; col < b.cols(); ++col) {
     for (Index depth = 0; depth < a.cols(); ++depth) {
-      for (Index row = 0; row < a.rows(); ++row) c(row, col) += a(row, depth) * b(depth, col);
+      const Scalar factor = b(depth, col);
+      const Scalar* const from = left.data() + depth * a.rows();
+      Scalar* const to = c.data() + col * a.rows();
+      for (Index row = 0, rows = a.rows(); row < rows; ++row) to[row] += from[row] * factor;
     }
   }
   return c;

@@ -202,6 +202,8 @@ cl_int clGetEventInfo(cl_event event, cl_event_info query, size_t size, void* va
   return status;
 }
 
+cl_int clWaitForEvents(cl_uint count, const cl_event* events) { return FORWARD(clWaitForEvents, count, events); }
+
 cl_int clFlush(cl_command_queue queue) { return FORWARD(clFlush, queue); }
 
 // A device that reports a failure has stopped working on the queue.
