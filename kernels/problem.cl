@@ -33,8 +33,7 @@ typedef struct {
 } Share;
 
 // Neighbouring groups walk down bands of tiles, so that they find each other's operands in the cache.
-// Wide tiles get taller bands, so that the groups in flight cover a square.
-#define BAND_TILES (TILE_N > TILE_M ? 16 : 8)
+#define BAND_TILES 8
 
 INLINE Share group_share(const Problem problem, int tile_rows, int tile_cols) {
   const uint tiles_m = CEIL_DIV((uint)problem.m, tile_rows), tiles_n = CEIL_DIV((uint)problem.n, tile_cols);

@@ -49,7 +49,7 @@ void Crew::submit(Job& job) {
 
 void Crew::wake_helper() {
   unsigned awake = awake_.load();
-  if (awake < helpers_ && awake + pieces_left_to_caller < waiting_pieces_.load() &&
+  if (awake + callers_ <= helpers_ && awake < helpers_ && awake + pieces_left_to_caller < waiting_pieces_.load() &&
       awake_.compare_exchange_strong(awake, awake + 1)) {
     try {
       boost::asio::post(*pool_, [this] { serve(); });
@@ -73,10 +73,12 @@ bool Crew::help() {
   return true;
 }
 
-void Crew::help_while_busy(const std::atomic<bool>& stop) {
+template <class Stop>
+bool Crew::help_while_busy(const Stop& stop) {
   ++ready_;
+  bool stopped = false;
   for (auto last_work = std::chrono::steady_clock::now();
-       !stop && std::chrono::steady_clock::now() - last_work < patience;) {
+       !stopped && std::chrono::steady_clock::now() - last_work < patience; stopped = stop()) {
     if (help()) {
       last_work = std::chrono::steady_clock::now();
     } else {
@@ -84,15 +86,21 @@ void Crew::help_while_busy(const std::atomic<bool>& stop) {
     }
   }
   --ready_;
+  return stopped;
 }
 
 void Crew::serve() {
   // Each helper wakes two more, so that no thread pays for waking them all.
   wake_helper();
   wake_helper();
-  help_while_busy(std::atomic<bool>(false));
+  if (help_while_busy([this] { return leaves_a_core(); })) return;
   --awake_;
   wake_helper();  // for a job that arrived while this helper still counted as awake
+}
+
+bool Crew::leaves_a_core() {
+  unsigned awake = awake_.load();
+  return awake + callers_ > helpers_ + 1 && awake_.compare_exchange_strong(awake, awake - 1);
 }
 
 void Crew::run_with_team(const Team& team, FunctionRef<> work) {
@@ -100,7 +108,7 @@ void Crew::run_with_team(const Team& team, FunctionRef<> work) {
   std::atomic<bool> finished{false};
   std::exception_ptr failure;
   awake_ += guests;
-  team.run([&](int member) {
+  team.run(team.size, [&](int member) {
     if (member == 0) {
       try {
         work();
@@ -110,7 +118,7 @@ void Crew::run_with_team(const Team& team, FunctionRef<> work) {
       finished = true;
     }
     while (!finished && static_cast<unsigned>(member) <= guests) {
-      help_while_busy(finished);
+      help_while_busy([&] { return finished.load(); });
       while (!finished && waiting_pieces_ == 0) std::this_thread::sleep_for(nap);
     }
   });

@@ -37,6 +37,18 @@ class Crew {
     std::atomic<std::size_t> unfinished_;
   };
 
+  /// While one lives, its thread counts as one of the crew's.
+  class Caller {
+   public:
+    explicit Caller(Crew& crew) : crew_(crew) { ++crew_.callers_; }
+    Caller(const Caller&) = delete;
+    Caller& operator=(const Caller&) = delete;
+    ~Caller() { --crew_.callers_; }
+
+   private:
+    Crew& crew_;
+  };
+
   /// `threads` counts the caller.
   explicit Crew(unsigned threads);
   Crew(const Crew&) = delete;
@@ -57,8 +69,11 @@ class Crew {
   void submit(Job& job);
   void wake_helper();
   void serve();
-  /// Returns once there has been no piece for a moment, or `stop` is set.
-  void help_while_busy(const std::atomic<bool>& stop);
+  /// Helps until there has been no piece for a moment, or `stop` says so. Returns whether it did.
+  template <class Stop>
+  bool help_while_busy(const Stop& stop);
+  /// If callers and helpers outnumber the crew's threads, counts this helper as asleep and returns true.
+  bool leaves_a_core();
 
   unsigned helpers_;
   std::mutex mutex_;
@@ -66,6 +81,7 @@ class Crew {
   std::atomic<std::size_t> waiting_pieces_{0};
   std::atomic<unsigned> awake_{0};  // or waking
   std::atomic<unsigned> ready_{0};
+  std::atomic<unsigned> callers_{0};
   std::unique_ptr<boost::asio::thread_pool> pool_;
 };
 

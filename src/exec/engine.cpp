@@ -43,6 +43,7 @@ MemoryBudget Engine::tile_budget() const {
 }
 
 void Engine::with_helpers(const Team& team, double bytes, FunctionRef<> work) {
+  const Crew::Caller caller(crew_);
   if (team.size > 1 && !maps_ && bytes >= least_traffic_for_team) return crew_.run_with_team(team, work);
   work();
 }

@@ -55,6 +55,11 @@ CpuRates typical_rates(ScalarType scalar, const CpuBuild& build, unsigned proces
 
 DeviceRates hopeful_rates() { return {1e13, Curve::straight(30e-6, 40e9), {gib, gib}}; }
 
+int eigen_threads(const Offer& offer) {
+  const Index columns = offer.c_is_row_major ? offer.shape.m : offer.shape.n;
+  return static_cast<int>(std::clamp<Index>(columns / columns_per_thread, 1, std::max(offer.build.threads, 1)));
+}
+
 // Where it errs, it errs low: a product that stays on the CPU is never slower than Eigen.
 double cpu_seconds(const Offer& offer, const CpuRates& rates, unsigned processors) {
   const auto [rows, cols, k] = offer.shape;
@@ -68,7 +73,8 @@ double cpu_seconds(const Offer& offer, const CpuRates& rates, unsigned processor
   // Eigen's threads share out the columns of B and C, but each reads all of A, and one of them clears C.
   const bool shares_all = offer.build.uses_blas;
   const double threads = threads_of(offer.build, processors);
-  const double busy = std::clamp(as_double((shares_all ? std::max(m, n) : n) / columns_per_thread), 1.0, threads);
+  const double busy =
+      shares_all ? std::clamp(as_double(std::max(m, n) / columns_per_thread), 1.0, threads) : eigen_threads(offer);
   const double bytes =
       bytes_of(m, k) / (shares_all ? busy : 1) + bytes_of(k, n) / busy + bytes_of(m, n) / (offer.adds_to_c ? busy : 1);
   return offer.shape.multiply_adds() / rates.multiply_adds_per_second * threads / busy +

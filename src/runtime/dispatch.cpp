@@ -124,7 +124,10 @@ void Dispatch::run(const HostProduct& product, Progress& progress) {
   KeptOperands kept;
   if (a) kept.a = a->view.on<const Buffer>(&a->array->buffer);
   if (b) kept.b = b->view.on<const Buffer>(&b->array->buffer);
-  how_ = session_.engine().run(product, kept, offer_.team, progress);
+  // OpenMP ends and starts threads whenever a team's size changes, so it stays as Eigen would have had it.
+  Team team = offer_.team;
+  if (product.c.cols > 1) team.size = std::min(team.size, eigen_threads(offer_));
+  how_ = session_.engine().run(product, kept, team, progress);
   ++session_.counters().device_products;
 }
 

@@ -88,10 +88,14 @@ TEST(Threads, ShareAKeptMatrix) {
 TEST(Threads, OfTheLibraryUseNoCpuWhenIdle) {
   configure(staged(on_device()));
   ASSERT_TRUE(multiplies_on_device(400, 400, 64));
-  std::this_thread::sleep_for(std::chrono::milliseconds(100));
-  const std::clock_t before = std::clock();
-  std::this_thread::sleep_for(std::chrono::milliseconds(300));
-  EXPECT_LT(std::clock() - before, CLOCKS_PER_SEC / 30);
+  // The driver's own threads may still be busy for a while, but a thread that spins is never quiet.
+  bool was_quiet = false;
+  for (int attempt = 0; attempt < 50 && !was_quiet; ++attempt) {
+    const std::clock_t before = std::clock();
+    std::this_thread::sleep_for(std::chrono::milliseconds(200));
+    was_quiet = std::clock() - before < CLOCKS_PER_SEC / 200;
+  }
+  EXPECT_TRUE(was_quiet);
 }
 
 TEST(Threads, OfTheLibraryRespectAffinity) {

@@ -32,7 +32,7 @@ struct CpuBuild {
 struct Team {
   int size = 1;
   /// Calls work(0) on this thread, and work(1) and so on side by side on the others.
-  void (*run)(FunctionRef<int> work) = nullptr;
+  void (*run)(int size, FunctionRef<int> work) = nullptr;
 };
 
 /// A product whose operands have not been evaluated, and the caller's own Eigen to compare the device with.

@@ -17,8 +17,8 @@ Shape shape_of(const Lhs& lhs, const Rhs& rhs) {
 
 inline Team team() {
 #ifdef EIGEN_HAS_OPENMP
-  const auto run = [](FunctionRef<int> work) {
-#pragma omp parallel num_threads(Eigen::nbThreads())
+  const auto run = [](int size, FunctionRef<int> work) {
+#pragma omp parallel num_threads(size)
     work(omp_get_thread_num());
   };
   if (omp_get_num_threads() == 1) return {Eigen::nbThreads(), run};  // Eigen does not nest parallel regions
