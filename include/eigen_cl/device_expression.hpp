@@ -10,6 +10,10 @@
 #include <cmath>
 
 namespace eigen_cl {
+namespace detail {
+template <class Scalar>
+class DeviceResult;
+}  // namespace detail
 
 template <class ScalarOfMatrix>
 class DeviceExpression {
@@ -27,7 +31,9 @@ class DeviceExpression {
   /// A host operand. It is read when the expression is evaluated.
   template <class Host, class = std::enable_if_t<std::is_same_v<typename Host::Scalar, Scalar>>>
   DeviceExpression(const Eigen::EigenBase<Host>& host) {  // NOLINT(google-explicit-constructor): lets operands mix
-    if constexpr (detail::ChainOf<Host>::fits) {
+    if constexpr (std::is_same_v<Host, Eigen::ReturnByValue<detail::DeviceResult<Scalar>>>) {
+      term_ = static_cast<const detail::DeviceResult<Scalar>&>(host.derived()).term();
+    } else if constexpr (detail::ChainOf<Host>::fits) {
       term_ = detail::term_of(host.derived());
     } else {
       const auto plain = std::make_shared<const Eigen::Matrix<Scalar, Eigen::Dynamic, Eigen::Dynamic>>(host.derived());
@@ -84,12 +90,24 @@ class DeviceExpression {
   }
   friend DeviceExpression operator-(const DeviceExpression& a, const DeviceExpression& b) { return a + -b; }
   friend DeviceExpression operator-(const DeviceExpression& a) { return a.times(-1); }
-  friend DeviceExpression operator*(const Scalar& factor, const DeviceExpression& a) {
+  friend DeviceExpression operator*(const Sum& factor, const DeviceExpression& a) {
     return a.times(detail::to_complex(factor));
   }
-  friend DeviceExpression operator*(const DeviceExpression& a, const Scalar& factor) { return factor * a; }
-  friend DeviceExpression operator/(const DeviceExpression& a, const Scalar& divisor) {
-    return a.times(detail::to_complex(Sum(1) / Sum(divisor)));
+  friend DeviceExpression operator*(const DeviceExpression& a, const Sum& factor) { return factor * a; }
+  friend DeviceExpression operator/(const DeviceExpression& a, const Sum& divisor) {
+    return a.times(detail::to_complex(Sum(1) / divisor));
+  }
+
+  template <class Vector>
+  friend DeviceExpression operator*(const Eigen::DiagonalWrapper<Vector>& diagonal, const DeviceExpression& a) {
+    const auto plain = std::make_shared<const Eigen::Matrix<Scalar, Eigen::Dynamic, 1>>(diagonal.diagonal());
+    detail::Term repeated = detail::leaf({plain->data(), 0, plain->size(), a.cols(), 1, 0});
+    repeated.owner = plain;
+    return a.cwiseProduct(DeviceExpression(repeated));
+  }
+  template <class Vector>
+  friend DeviceExpression operator*(const DeviceExpression& a, const Eigen::DiagonalWrapper<Vector>& diagonal) {
+    return (diagonal * a.transpose()).transpose();
   }
 
   static detail::HostCode host_code() {

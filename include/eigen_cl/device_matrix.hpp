@@ -1,6 +1,7 @@
 // Matrices that stay on the device. Work on them is queued in the order of the calls, from whichever thread.
 #pragma once
 
+#include <eigen_cl/detail/assignment.hpp>
 #include <eigen_cl/device_expression.hpp>
 
 namespace eigen_cl {
@@ -27,8 +28,8 @@ class DeviceBlock : public DeviceExpression<Scalar> {
   }
   DeviceBlock& operator+=(const Expression& source) { return update(source, 1); }
   DeviceBlock& operator-=(const Expression& source) { return update(-source, 1); }
-  DeviceBlock& operator*=(const Scalar& factor) { return update(*this * factor, 0); }
-  DeviceBlock& operator/=(const Scalar& divisor) { return update(*this / divisor, 0); }
+  DeviceBlock& operator*=(const typename Expression::Sum& factor) { return update(*this * factor, 0); }
+  DeviceBlock& operator/=(const typename Expression::Sum& divisor) { return update(*this / divisor, 0); }
 
   /// Changes nothing: overlap is detected in any case.
   DeviceBlock& noalias() { return *this; }
@@ -77,9 +78,10 @@ class DeviceMatrix : public DeviceBlock<Scalar> {
   explicit DeviceMatrix(Index size) : DeviceMatrix(size, 1) {}
   template <class Host>
   explicit DeviceMatrix(const Eigen::EigenBase<Host>& host) : DeviceMatrix(Expression(host)) {}
-  DeviceMatrix(const Expression& source) : DeviceMatrix() {
-    *this = source;
-  }  // NOLINT(google-explicit-constructor): as in Eigen
+  // NOLINTNEXTLINE(google-explicit-constructor): as in Eigen
+  DeviceMatrix(const Expression& source) : DeviceMatrix() { *this = source; }
+  // NOLINTNEXTLINE(google-explicit-constructor): as in Eigen
+  DeviceMatrix(const detail::DeviceResult<Scalar>& source) : DeviceMatrix(Expression(source.term())) {}
   DeviceMatrix(const DeviceMatrix& source) : DeviceMatrix() { *this = source; }
   DeviceMatrix(DeviceMatrix&& source) noexcept : DeviceMatrix() { swap(source); }
   ~DeviceMatrix() = default;
@@ -142,7 +144,7 @@ using DeviceVector = DeviceMatrix<Scalar, 1>;
 /// What offload() makes of an expression with a DeviceMatrix in it. It has been queued already, so it can be assigned
 /// to any of its operands: to a DeviceMatrix, or, as an Eigen expression, to a host matrix.
 template <class Scalar>
-class DeviceResult : public Eigen::ReturnByValue<DeviceResult<Scalar>> {
+class detail::DeviceResult : public Eigen::ReturnByValue<DeviceResult<Scalar>> {
  public:
   explicit DeviceResult(const DeviceExpression<Scalar>& expression)
       : matrix_(DeviceMatrix<Scalar>(expression).term()) {}
@@ -167,20 +169,13 @@ class DeviceResult : public Eigen::ReturnByValue<DeviceResult<Scalar>> {
 };
 
 template <class Scalar>
-DeviceResult<Scalar> offload(const DeviceExpression<Scalar>& expression) {
-  return DeviceResult<Scalar>(expression);
+detail::DeviceResult<Scalar> offload(const DeviceExpression<Scalar>& expression) {
+  return detail::DeviceResult<Scalar>(expression);
 }
-
-template <class Scalar>
-struct detail::Chain<DeviceResult<Scalar>> {
-  static constexpr bool fits = true;
-  static constexpr int steps = 0;
-  static Term term(const DeviceResult<Scalar>& result) { return result.term(); }
-};
 
 }  // namespace eigen_cl
 
 template <class Scalar>
-struct Eigen::internal::traits<eigen_cl::DeviceResult<Scalar>> {
+struct Eigen::internal::traits<eigen_cl::detail::DeviceResult<Scalar>> {
   using ReturnType = Eigen::Matrix<Scalar, Eigen::Dynamic, Eigen::Dynamic>;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <eigen_cl/detail/backend.hpp>
 #include <eigen_cl/detail/export.hpp>
 #include <eigen_cl/detail/lowering.hpp>
 
@@ -9,15 +10,15 @@
 namespace eigen_cl {
 namespace detail {
 class KeptCopy;
-}
+}  // namespace detail
 
 /// While it lives, offloaded products on any thread read the matrix, its transpose and its blocks from the device.
 class [[nodiscard]] EIGEN_CL_EXPORT Kept {
  public:
   Kept() = default;
-  Kept(detail::ScalarType scalar, const detail::View<const void>& matrix, bool compares_all);
+  Kept(detail::ScalarType scalar, detail::Locate locate, bool compares_all);
 
-  /// Uploads the matrix again. Call it after changing the matrix.
+  /// Uploads the matrix again. Call it after changing, resizing or moving into the matrix.
   void refresh();
 
   /// False if there is no device or no room. Products then upload the matrix as usual.
@@ -27,7 +28,7 @@ class [[nodiscard]] EIGEN_CL_EXPORT Kept {
   std::shared_ptr<detail::KeptCopy> copy_;
 };
 
-/// Starts the device, as warm_up() does, and uploads the matrix. It must outlive the guard, and not be resized.
+/// Starts the device, as warm_up() does, and uploads the matrix. It must outlive the guard.
 template <class Matrix>
 Kept keep_on_device(const Eigen::DenseBase<Matrix>& matrix) {
   using Traits = detail::ScalarTraits<typename Matrix::Scalar>;
@@ -38,10 +39,13 @@ Kept keep_on_device(const Eigen::DenseBase<Matrix>& matrix) {
 #else
   constexpr bool compares_all = true;
 #endif
-  if constexpr (Traits::supported) {
-    return {Traits::type, detail::view_of<const void>(matrix.derived()), compares_all};
-  } else {
+  if constexpr (!Traits::supported) {
     return {};
+  } else if constexpr (std::is_base_of_v<Eigen::PlainObjectBase<Matrix>, Matrix>) {
+    // Assigning a temporary to it replaces its storage.
+    return {Traits::type, [&owner = matrix.derived()] { return detail::view_of<const void>(owner); }, compares_all};
+  } else {
+    return {Traits::type, [view = detail::view_of<const void>(matrix.derived())] { return view; }, compares_all};
   }
 }
 

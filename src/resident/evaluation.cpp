@@ -150,6 +150,10 @@ void Evaluation::multiply(const Term& destination, const Term& source, double be
 void Evaluation::evaluate(const Term& destination, const Term& source, double beta) {
   if (source.kind == Term::Kind::product) return multiply(destination, source, beta);
   if (source.kind == Term::Kind::sum) {
+    if (beta != 0 || (source.scale != 1.0 && source.scale != -1.0)) {  // its sides must meet first, as they may cancel
+      return evaluate(destination, scaled(copy_of(joined(source.kind, *source.left, *source.right)), source.scale),
+                      beta);
+    }
     evaluate(destination, scaled(*source.left, source.scale), beta);
     return evaluate(destination, scaled(*source.right, source.scale), 1);
   }

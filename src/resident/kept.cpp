@@ -22,9 +22,12 @@ bool contains(const Region& outer, const Region& inner) {
 
 }  // namespace
 
-KeptCopy::KeptCopy(ScalarType scalar, const View<const void>& matrix, bool compares_all)
+KeptCopy::KeptCopy(ScalarType scalar, Locate locate, bool compares_all)
     : scalar_(scalar),
-      lines_(is_column_major(matrix) ? matrix : matrix.transposed()),
+      locate_(std::move(locate)),
+      compares_all_(compares_all),
+      matrix_(locate_()),
+      lines_(is_column_major(matrix_) ? matrix_ : matrix_.transposed()),
       row_step_(compares_all ? 1 : 1 + lines_.rows / samples_per_side),
       col_step_(compares_all ? 1 : 1 + lines_.cols / samples_per_side) {
   if (lines_.cols == 1) lines_.col_stride = lines_.rows;
@@ -48,8 +51,10 @@ std::optional<KeptCopy::Place> KeptCopy::place_of(const View<const void>& operan
 }
 
 bool KeptCopy::holds(ScalarType scalar, const View<const void>& operand) const {
-  return is_on_device_ && scalar == scalar_ && operand.storage != nullptr && place_of(operand);
+  return is_on_device_ && scalar == scalar_ && operand.storage != nullptr && place_of(operand) && !has_moved();
 }
+
+bool KeptCopy::has_moved() const { return !are_same(matrix_, locate_()); }
 
 bool KeptCopy::has_array_in(Store& store) {
   if (array_ && array_->store.get() == &store) return true;

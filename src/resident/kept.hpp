@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <mutex>
 #include <optional>
 #include <vector>
@@ -10,12 +11,17 @@
 
 namespace eigen_cl::detail {
 
-// Between uses the matrix may have been resized against the rules, so only refresh() reads more of it than the operand
-// at hand.
+// The storage under a Map or a block may have been freed, so only refresh() reads more of it than the operand at hand.
 class KeptCopy {
  public:
   /// With `compares_all`, every use compares the whole operand with what was uploaded; otherwise a sample of it.
-  KeptCopy(ScalarType scalar, const View<const void>& matrix, bool compares_all);
+  KeptCopy(ScalarType scalar, Locate locate, bool compares_all);
+
+  /// Whether the matrix has other storage now, which needs a new copy.
+  [[nodiscard]] bool has_moved() const;
+  [[nodiscard]] std::shared_ptr<KeptCopy> renewed() const {
+    return std::make_shared<KeptCopy>(scalar_, locate_, compares_all_);
+  }
 
   /// Uploads the whole matrix, if there is room. Throws Error.
   void refresh(Store& store);
@@ -42,7 +48,9 @@ class KeptCopy {
   bool resample(const Region& region);
 
   ScalarType scalar_;
-  View<const void> lines_;
+  Locate locate_;
+  bool compares_all_;
+  View<const void> matrix_, lines_;
   Index row_step_, col_step_;  // between samples
   std::atomic<bool> is_on_device_{false};
   std::atomic<bool> is_written_{false};

@@ -63,6 +63,17 @@ auto evaluate(const HostCode& code, const Term& first, const Term& second, const
   return guarded(*store, [&] { return use(Evaluation(*store, code, std::cref(find_kept))); });
 }
 
+/// Products find the copy until the last of the returned pointers ends.
+std::shared_ptr<KeptCopy> registered(const std::shared_ptr<KeptCopy>& copy) {
+  Process& process = Process::instance();
+  process.kept().add(copy);
+  process.update_smallest_considered();
+  return {copy.get(), [&process, copy](const KeptCopy* ended) {
+            process.kept().remove(ended);
+            process.update_smallest_considered();
+          }};
+}
+
 }  // namespace
 
 Term new_array(const HostCode& code, Index rows, Index cols) {
@@ -102,21 +113,15 @@ void finish() {
   for (const auto& store : detail::device_stores()) detail::guarded(*store, [&] { store->finish(); });
 }
 
-Kept::Kept(detail::ScalarType scalar, const detail::View<const void>& matrix, bool compares_all) {
-  detail::Process& process = detail::Process::instance();
-  if (!process.session()->warm_up(scalar)) return;
-  const auto copy = std::make_shared<detail::KeptCopy>(scalar, matrix, compares_all);
-  process.kept().add(copy);
-  copy_ = {copy.get(), [&process, copy](const detail::KeptCopy* ended) {
-             process.kept().remove(ended);
-             process.update_smallest_considered();
-           }};
-  process.update_smallest_considered();
+Kept::Kept(detail::ScalarType scalar, detail::Locate locate, bool compares_all) {
+  if (!detail::Process::instance().session()->warm_up(scalar)) return;
+  copy_ = detail::registered(std::make_shared<detail::KeptCopy>(scalar, std::move(locate), compares_all));
   refresh();
 }
 
 void Kept::refresh() {
   if (!copy_) return;
+  if (copy_->has_moved()) copy_ = detail::registered(copy_->renewed());
   const std::shared_ptr<detail::Session> session = detail::Process::instance().session();
   const detail::DriverUse use;
   // Other guards may hold the same memory, and this upload may not be possible now.
@@ -130,6 +135,6 @@ void Kept::refresh() {
   }
 }
 
-bool Kept::is_on_device() const { return copy_ && copy_->is_on_device(); }
+bool Kept::is_on_device() const { return copy_ && copy_->is_on_device() && !copy_->has_moved(); }
 
 }  // namespace eigen_cl

@@ -115,6 +115,14 @@ TEST_F(KeptMatrices, FollowWhatEigenClWritesToThem) {
     expect_current();
     a = offload(b * d + d).transpose();
     expect_current();
+    a.col(3).noalias() = offload(b * x + x);
+    expect_current();
+    a.col(3) += offload(DeviceMatrix<float>(b) * x);
+    expect_current();
+    a.col(3) = offload((b * d).col(5));
+    expect_current();
+    a(Eigen::seq(1, 3, 2), Eigen::seqN(0, n)) = offload(b.topRows(2) * d);
+    expect_current();
     Options small_stays = on_device_or_cpu();
     small_stays.transfer = Transfer::staged;
     small_stays.threshold = n * n;
@@ -136,6 +144,16 @@ TEST_F(KeptMatrices, FollowRefreshAndReportOtherChanges) {
   a(5, 3) += 1;
   EXPECT_THAT(stderr_of([&] { c = offload(a * b); }), HasSubstr("call refresh()"));
   EXPECT_TRUE(same(c, by_loops(a, b)));
+}
+
+TEST_F(KeptMatrices, FollowTheirMatrixToNewStorage) {
+  Kept kept = keep_on_device(a);
+  MatrixXf other = b;
+  a.swap(other);
+  EXPECT_TRUE(gives(by_loops(other, x), matrix_bytes + vector_bytes, [&] { c = offload(other * x); }));
+  other.resize(0, 0);
+  kept.refresh();
+  EXPECT_TRUE(gives(by_loops(b, x), vector_bytes, [&] { c = offload(a * x); }));
 }
 
 TEST_F(KeptMatrices, WithNoRoomOrNoDeviceChangeNothing) {

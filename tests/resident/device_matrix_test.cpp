@@ -119,6 +119,26 @@ TEST_P(DeviceMatrices, MixWithHostOperands) {
   EXPECT_TRUE(same(on_a.to_host(), a + by_loops(a, b.cwiseAbs()) - by_loops(a, b)));
 }
 
+TEST_P(DeviceMatrices, TransferOnlyTheirHostOperands) {
+  const DeviceMatrix<float> on_a(a);
+  DeviceMatrix<float> result;
+  const Stats used = stats_of([&] {
+    const DeviceMatrix<float> first = offload(on_a * b);
+    result = offload(first * x.asDiagonal());
+  });
+  EXPECT_EQ(used.bytes_uploaded + used.bytes_downloaded, has_device() ? sizeof(float) * (24 * 24 + 24) : 0);
+  EXPECT_TRUE(same(result.to_host(), MatrixXf(by_loops(a, b) * x.asDiagonal())));
+}
+
+TEST_P(DeviceMatrices, KeepTheParenthesesOfSums) {
+  DeviceVector<float> one(VectorXf::Ones(4));
+  const DeviceVector<float> large = 0x1p23F * one;
+  const DeviceVector<float> next = large + one;
+  EXPECT_TRUE(same((3 * (next - large)).to_host(), VectorXf::Constant(4, 3)));
+  one += 8 * large - 8 * large;
+  EXPECT_TRUE(same(one.to_host(), VectorXf::Ones(4)));
+}
+
 TEST_P(DeviceMatrices, AreValuesThatCopyExactly) {
   Dense<Complex> odd(2, 2);
   odd << Complex(INFINITY, 0), Complex(-0.F, 1), Complex(1e-30F, -INFINITY), 4;

@@ -39,7 +39,7 @@ template <class Lhs, class Rhs>
 Dense<typename Lhs::Scalar> by_loops(const Lhs& a, const Rhs& b) {
   using Scalar = typename Lhs::Scalar;
   // Raw loops stay quick in the unoptimised builds of the sanitizers.
-  const Dense<Scalar> left = a;
+  const Dense<Scalar> left = a;  // NOLINT(performance-unnecessary-copy-initialization): a may have any strides
   Dense<Scalar> c = Dense<Scalar>::Zero(a.rows(), b.cols());
   for (Index col = 0; col < b.cols(); ++col) {
     for (Index depth = 0; depth < a.cols(); ++depth) {

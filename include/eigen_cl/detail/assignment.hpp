@@ -137,26 +137,36 @@ void assign_unless_aliased(Destination& destination, const Source& source, const
   }
 }
 
-/// Also tells kept copies of the destination that it has changed.
-template <class Destination, class Source, class Functor>
-void assign(Destination& destination, const Source& source, const Functor& functor) {
-  assign_unless_aliased(destination, source, functor);
-  if constexpr (is_in_memory<Destination>) {
-    if (is_considered(0)) note_write(addresses_of(destination));
+template <class Node, class = void>
+inline constexpr bool is_view = false;
+template <class Node>
+inline constexpr bool is_view<Node, std::void_t<Nested<Node>>> = true;
+
+/// Tells kept copies that the destination, or the matrix that it is a view of, has changed.
+template <class Destination>
+void note_assignment(const Destination& destination) {
+  if constexpr (std::is_base_of_v<Eigen::DenseBase<Destination>, Destination> || is_view<Destination>) {
+    if constexpr (is_in_memory<Destination>) {
+      if (is_considered(0)) note_write(addresses_of(destination));
+    } else if constexpr (is_view<Destination>) {
+      note_assignment(destination.nestedExpression());
+    }
   }
 }
 
-// Eigen finds these by argument-dependent lookup wherever the source has a mark, and prefers them to its own more
-// general call_assignment().
+// Eigen finds these two by argument-dependent lookup wherever the source has a mark, and prefers them to its own,
+// which take any functor.
 
-template <class Destination, class Lhs, class Rhs, int Option, class Functor>
-void call_assignment(Destination& destination, const Eigen::Product<Lhs, Rhs, Option>& source, const Functor& functor) {
-  assign(destination, source, functor);
+template <class Destination, class Source, template <class, class> class Functor, class To, class From>
+void call_assignment(Destination& destination, const Source& source, const Functor<To, From>& functor) {
+  assign_unless_aliased(destination, source, functor);
+  note_assignment(destination);
 }
 
-template <class Destination, template <class...> class Node, class... Parts, class Functor>
-void call_assignment(Destination& destination, const Node<Parts...>& source, const Functor& functor) {
-  assign(destination, source, functor);
+template <class Destination, class Source, template <class, class> class Functor, class To, class From>
+void call_assignment_no_alias(Destination& destination, const Source& source, const Functor<To, From>& functor) {
+  Eigen::internal::call_assignment_no_alias(destination, source, functor);
+  note_assignment(destination);
 }
 
 template <class Functor>
@@ -186,10 +196,10 @@ template <class Destination, class Other, class Lhs, class Rhs, class First, cla
 struct assignment_from_xpr_op_product<Destination, Other, eigen_cl::detail::MarkedProduct<Lhs, Rhs>, First, Second> {
   template <class Source, class Functor>
   static void run(Destination& destination, const Source& source, const Functor& /*functor*/) {
-    using namespace eigen_cl::detail;
-    if constexpr (is_chain<Source>) {
-      if (beta_of<First> == 0) resize_if_allowed(destination, source, First());
-      if (runs_as_chain(destination, source, sign_of<First>, beta_of<First>)) return;
+    namespace ours = eigen_cl::detail;
+    if constexpr (ours::is_chain<Source>) {
+      if (ours::beta_of<First> == 0) resize_if_allowed(destination, source, First());
+      if (ours::runs_as_chain(destination, source, ours::sign_of<First>, ours::beta_of<First>)) return;
     }
     call_assignment_no_alias(destination, source.lhs(), First());
     call_assignment_no_alias(destination, source.rhs(), Second());

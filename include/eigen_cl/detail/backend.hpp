@@ -7,6 +7,7 @@
 #include <eigen_cl/detail/term.hpp>
 
 #include <atomic>
+#include <functional>
 #include <string>
 
 namespace eigen_cl::detail {
@@ -59,6 +60,9 @@ struct HostCode {
   std::complex<double> (*dot)(const void* left, const void* right, Index size) = nullptr;
   Team team = {};
 };
+
+/// Says where a kept matrix is now.
+using Locate = std::function<View<const void>()>;
 
 using UseProduct = FunctionRef<const HostProduct&>;
 
