@@ -60,6 +60,7 @@ TEST(Threads, SeeEachOthersQueuedWork) {
   configure(on_device());
   const MatrixXf a = integers(64, 64, 1);
   const DeviceMatrix<float> shared(a);
+  ASSERT_TRUE(shared.is_on_device());
   std::vector<DeviceMatrix<float>> sums(4, DeviceMatrix<float>(64, 64));
   std::vector<std::thread> threads;
   threads.reserve(sums.size());

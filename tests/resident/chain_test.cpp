@@ -68,15 +68,18 @@ TEST_F(Chains, TakeRowMajorAliasedAndComplexForms) {
   const auto q = integers<Complex>(20, 20, 2);
   const std::complex<float> scale(1, 2);
   const Complex expected = by_loops((scale * by_loops(p, q)).adjoint().eval(), q);
-  p = offload((scale * p * q).adjoint() * q);
+  EXPECT_EQ(stats_of([&] { p = offload((scale * p * q).adjoint() * q); }).device_products, 2U);
   EXPECT_TRUE(same(p, expected));
 }
 
 TEST_F(Chains, KeepTheOrderThatWasWritten) {
   const MatrixXf huge = 1e30F * MatrixXf::Identity(n, n);
   const MatrixXf tiny = 1e-30F * MatrixXf::Identity(n, n);
-  EXPECT_TRUE(MatrixXf(offload(huge * (huge * tiny))).allFinite());
-  EXPECT_FALSE(MatrixXf(offload(huge * huge * tiny)).allFinite());
+  const Stats used = stats_of([&] {
+    EXPECT_TRUE(MatrixXf(offload(huge * (huge * tiny))).allFinite());
+    EXPECT_FALSE(MatrixXf(offload(huge * huge * tiny)).allFinite());
+  });
+  EXPECT_EQ(used.device_products, 4U);
 }
 
 TEST_F(Chains, ThatDoNotFitRunProductByProduct) {

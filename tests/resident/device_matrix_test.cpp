@@ -27,6 +27,7 @@ class DeviceMatrices : public testing::TestWithParam<Mode> {
     Options settings = on_device();
     settings.mode = GetParam();
     configure(settings);
+    ASSERT_EQ(DeviceMatrix<float>(1, 1).is_on_device(), has_device());
   }
 
   static bool has_device() { return GetParam() == Mode::device; }
