@@ -36,6 +36,11 @@ inline std::byte* first_byte(const View<void>& view, ScalarType scalar) {
   return static_cast<std::byte*>(view.storage) + view.offset * info(scalar).bytes;
 }
 
+template <class Storage>
+AddressRange addresses_of(const View<Storage>& view, ScalarType scalar) {
+  return addresses_of(view.template on<const void>(view.storage), static_cast<std::size_t>(info(scalar).bytes));
+}
+
 constexpr bool needs_fp64(ScalarType scalar) { return info(scalar).bytes / info(scalar).parts == 8; }
 
 }  // namespace eigen_cl::detail

@@ -74,8 +74,7 @@ void run_mapped(const Execution& execution, const Context& context, Lane& lane, 
   const HostProduct& product = execution.product();
   const Queue& queue = lane.kernel_queue();
   // OpenCL leaves buffers over overlapping host memory undefined.
-  const std::size_t element_bytes = as_size(info(product.scalar).bytes);
-  const bool apart = !addresses_of(product.a, element_bytes).overlaps(addresses_of(product.b, element_bytes));
+  const bool apart = !addresses_of(product.a, product.scalar).overlaps(addresses_of(product.b, product.scalar));
   Operand a(context, queue, crew, product.scalar, product.a, true);
   Operand b(context, queue, crew, product.scalar, product.b, apart);
   std::size_t steps_done = 0;

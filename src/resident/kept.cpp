@@ -142,7 +142,7 @@ std::optional<Term> KeptCopy::take(const View<const void>& operand, Store& store
   return copy;
 }
 
-AddressRange KeptCopy::addresses() const { return addresses_of(lines_, as_size(info(scalar_).bytes)); }
+AddressRange KeptCopy::addresses() const { return addresses_of(lines_, scalar_); }
 
 void KeptCopy::note_write(const AddressRange& written) {
   if (addresses().overlaps(written)) is_written_ = true;

@@ -40,7 +40,7 @@ void multiply(const Offer& offer, FunctionRef<> by_eigen, FunctionRef<UseProduct
 }
 
 bool multiply_chain(const Offer& offer, const Term& chain, double beta, const View<void>& c) {
-  const Writing writing(addresses_of(c.on<const void>(c.storage), as_size(info(offer.scalar).bytes)));
+  const Writing writing(addresses_of(c, offer.scalar));
   return dispatch(offer, [&](Dispatch&& products) { return products.multiply_chain(chain, {offer.scalar, c, beta}); });
 }
 

@@ -94,7 +94,7 @@ void copy_to_host(const HostCode& code, const Term& source, const View<void>& de
   evaluate(code, source, source, [&](Evaluation&& evaluation) {
     evaluation.copy_to_host(source, {code.scalar, destination}, ignored);
   });
-  note_write(addresses_of(destination.on<const void>(destination.storage), as_size(info(code.scalar).bytes)));
+  note_write(addresses_of(destination, code.scalar));
 }
 
 std::complex<double> dot_product(const HostCode& code, const Term& left, const Term& right) {
