@@ -29,6 +29,7 @@ struct FoundDevice::Native {
 };
 struct Context::Native {
   compute::context context;
+  compute::command_queue only_kernel_queue;  // null where kernels may run side by side
 };
 struct Buffer::Native {
   compute::buffer buffer;

@@ -152,11 +152,17 @@ void Queue::finish_quietly() const noexcept { clFinish(native->queue.get()); }
 Context::Context(const FoundDevice& device) : info_(device.info), native_(std::make_shared<Native>()) {
   keeping_signal_handlers(
       [&] { native_->context = checked("clCreateContext", [&] { return compute::context(device.native->device); }); });
+  // PoCL miscounts the users of a kernel that runs on two queues with different global sizes, and aborts.
+  if (info_.vendor == "pocl") native_->only_kernel_queue = make_queue().native->queue;
 }
 
 Queue Context::make_queue() const {
   return wrapped<Queue>(checked(
       "clCreateCommandQueue", [&] { return compute::command_queue(native_->context, native_->context.get_device()); }));
+}
+
+Queue Context::make_kernel_queue() const {
+  return native_->only_kernel_queue.get() != nullptr ? wrapped<Queue>(native_->only_kernel_queue) : make_queue();
 }
 
 Buffer Context::allocate(Index bytes, Placement placement) const {

@@ -91,7 +91,10 @@ class Context {
   explicit Context(const FoundDevice& device);
 
   [[nodiscard]] const DeviceInfo& info() const { return info_; }
+  /// For transfers.
   [[nodiscard]] Queue make_queue() const;
+  /// On some devices, all of these are one queue.
+  [[nodiscard]] Queue make_kernel_queue() const;
   [[nodiscard]] Buffer allocate(Index bytes, Placement placement) const;
   /// A read-only buffer over the caller's memory.
   [[nodiscard]] Buffer wrap(const void* memory, Index bytes) const;

@@ -11,7 +11,7 @@ constexpr std::size_t most_lanes = 3;
 Lane::Lane(const Context& context)
     : context_(context),
       upload_(context.make_queue()),
-      kernels_(context.make_queue()),
+      kernels_(context.make_kernel_queue()),
       download_(context.make_queue()) {}
 
 std::byte* Lane::upload_ring() {

@@ -13,7 +13,7 @@ Index bytes_up_to_end(const DeviceProduct& product) { return product.c.extent().
 
 Trial::Trial(const Context& context, HostArray a, HostArray b, HostArray c)
     : context_(context),
-      queue_(context.make_queue()),
+      queue_(context.make_kernel_queue()),
       a_(std::move(a)),
       b_(std::move(b)),
       c_(std::move(c)),

@@ -61,7 +61,7 @@ std::shared_ptr<DeviceStore> make_device_store(std::shared_ptr<Engine> engine, C
 }
 
 DeviceStore::DeviceStore(std::shared_ptr<Engine> engine, Counters& counters)
-    : engine_(std::move(engine)), counters_(counters), queue_(engine_->context().make_queue()) {}
+    : engine_(std::move(engine)), counters_(counters), queue_(engine_->context().make_kernel_queue()) {}
 
 DeviceStore::~DeviceStore() { queue_.finish_quietly(); }
 
