@@ -12,10 +12,11 @@ PRODUCT_KERNEL(elementwise, SLICE_THREADS) {
   const ulong index = get_global_id(0);
   if (index >= (ulong)problem.m * problem.n) return;
   const int col = index / problem.m, row = index - (ulong)col * problem.m;
-  Value x = load_element(make_operand(a_data, problem.a, problem.m, problem.n, problem.a_conjugated), row, col);
-  if (problem.k == 2) {
-    x = scaled(load_element(make_operand(b_data, problem.b, problem.m, problem.n, problem.b_conjugated), row, col), x);
-  }
+  Operand a = OPERAND_A, b = OPERAND_B;
+  a.depth = b.depth = problem.n;
+  b.rows = problem.m;
+  Value x = load_element(a, row, col);
+  if (problem.k == 2) x = scaled(load_element(b, row, col), x);
   const Output c = OUTPUT(0);
   x = scaled(c.alpha, x);
   write_element(c, c.wide, row, col, c.reads_old ? plus_old(c, c.wide, row, col, x) : x);

@@ -1,11 +1,13 @@
 // The one way in which kernels read A and B. A Run is RUN elements that are adjacent in memory: along the depth in a
-// depth-major operand, else along the rows. Elements outside the operand read as zero.
+// depth-major operand, else along the rows. Elements outside the operand read as zero. In a MASKED kernel, so do
+// those outside its triangle.
 
 typedef struct {
   global const stored* data;
   long row_stride, depth_stride;
   int rows, depth;
   bool conjugated;
+  Mask mask;
 } Operand;
 
 typedef union {
@@ -13,12 +15,12 @@ typedef union {
   stored part[RUN * PARTS];
 } Run;
 
-INLINE Operand make_operand(global const stored* data, Placement at, int rows, int depth, int conjugated) {
-  const Operand x = {data + at.offset * PARTS, at.row_stride, at.col_stride, rows, depth, conjugated != 0};
+INLINE Operand make_operand(global const stored* data, Placement at, int rows, int depth, int conjugated, Mask mask) {
+  const Operand x = {data + at.offset * PARTS, at.row_stride, at.col_stride, rows, depth, conjugated != 0, mask};
   return x;
 }
-#define OPERAND_A make_operand(a_data, problem.a, problem.m, problem.k, problem.a_conjugated)
-#define OPERAND_B make_operand(b_data, problem.b, problem.n, problem.k, problem.b_conjugated)
+#define OPERAND_A make_operand(a_data, problem.a, problem.m, problem.k, problem.a_conjugated, problem.a_mask)
+#define OPERAND_B make_operand(b_data, problem.b, problem.n, problem.k, problem.b_conjugated, problem.b_mask)
 
 INLINE global const stored* address_of(const Operand x, int row, int depth) {
   return x.data + (row * x.row_stride + depth * x.depth_stride) * PARTS;
@@ -29,6 +31,7 @@ INLINE Operand advanced(Operand x, int row, int depth) {
   x.data = address_of(x, row, depth);
   x.rows -= row;
   x.depth -= depth;
+  if (MASKED) x.mask.shift += row - depth;
   return x;
 }
 
@@ -48,7 +51,20 @@ INLINE Operand share_of(Operand x, int first_row, const Share share) {
   return advanced(x, first_row, share.depth_begin);
 }
 
-INLINE bool holds(const Operand x, int row, int depth) { return row < x.rows && depth < x.depth; }
+// Negative inside the triangle, zero on its diagonal, and positive outside.
+INLINE int beyond_diagonal(const Operand x, int row, int depth) {
+  return MASKED && x.mask.side != 0 ? x.mask.side * (depth - row - x.mask.shift) : -1;
+}
+
+INLINE bool holds(const Operand x, int row, int depth) {
+  return row < x.rows && depth < x.depth && beyond_diagonal(x, row, depth) <= 0;
+}
+
+// What a part of an element counts as.
+INLINE stored as_counted(const Operand x, int row, int depth, int part, stored bits) {
+  if (beyond_diagonal(x, row, depth) != 0 || x.mask.diagonal == STORED_DIAGONAL) return bits;
+  return part == 1 ? 0 : x.mask.diagonal == UNIT_DIAGONAL ? narrow(1) : bits;
+}
 
 INLINE real part_value(const Operand x, stored bits, int part) {
   return part == 1 && x.conjugated ? -widen(bits) : widen(bits);
@@ -57,7 +73,9 @@ INLINE real part_value(const Operand x, stored bits, int part) {
 INLINE Value load_element(const Operand x, int row, int depth) {
   Value value = zero_value();
   if (holds(x, row, depth)) {
-    UNROLL for (int p = 0; p < PARTS; ++p) value.part[p] = part_value(x, address_of(x, row, depth)[p], p);
+    UNROLL for (int p = 0; p < PARTS; ++p) {
+      value.part[p] = part_value(x, as_counted(x, row, depth, p, address_of(x, row, depth)[p]), p);
+    }
   }
   return value;
 }
@@ -68,8 +86,11 @@ INLINE Run load_run(const Operand x, bool depth_major, bool at_edge, int row, in
   Run run;
   if (at_edge) {
     UNROLL for (int e = 0; e < RUN; ++e) {
-      const bool inside = depth_major ? holds(x, row, depth + e) : holds(x, row + e, depth);
-      UNROLL for (int p = 0; p < PARTS; ++p) run.part[e * PARTS + p] = inside ? address[e * PARTS + p] : 0;
+      const int its_row = depth_major ? row : row + e, its_depth = depth_major ? depth + e : depth;
+      const bool inside = holds(x, its_row, its_depth);
+      UNROLL for (int p = 0; p < PARTS; ++p) {
+        run.part[e * PARTS + p] = inside ? as_counted(x, its_row, its_depth, p, address[e * PARTS + p]) : 0;
+      }
     }
   } else {
 #if ALIGNED
@@ -112,7 +133,9 @@ INLINE RunPosition run_position(int rows, bool depth_major, int index) {
   return at;
 }
 
-INLINE bool is_edge_tile(const Operand x, int rows) { return x.rows < rows || x.depth < TILE_K; }
+INLINE bool is_edge_tile(const Operand x, int rows) {
+  return x.rows < rows || x.depth < TILE_K || beyond_diagonal(x, 0, TILE_K - 1) >= 0 || beyond_diagonal(x, rows - 1, 0) >= 0;
+}
 
 INLINE void load_runs(const Operand x, int rows, bool depth_major, bool at_edge, Run* runs) {
   UNROLL for (int i = 0; i < RUNS_PER_ITEM(rows, depth_major); ++i) {

@@ -5,6 +5,14 @@ typedef struct {
   long offset, row_stride, col_stride;
 } Placement;
 
+// The elements that count in a triangular operand: those with side * (depth - row - shift) <= 0.
+typedef struct {
+  int side;  // 0 in a general operand
+  int shift;
+  int diagonal;
+} Mask;
+enum { STORED_DIAGONAL, REAL_DIAGONAL, UNIT_DIAGONAL };
+
 // Mirrors KernelProblem in src/launch/launch.cpp.
 typedef struct {
   Placement a, b, c;
@@ -16,6 +24,7 @@ typedef struct {
   int a_conjugated, b_conjugated;
   int c_is_wide;    // C holds `real` parts although the operands are narrow
   int slices, slice_ways, unused;
+  Mask a_mask, b_mask;  // read only by MASKED kernels
 } Problem;
 
 #define PRODUCT_KERNEL(name, threads)                                                                   \
@@ -31,6 +40,16 @@ INLINE bool is_flagged(const Problem problem, global const uchar* workspace) {
 typedef struct {
   int row, col, slice, depth_begin, depth_end;
 } Share;
+
+// Leaves out the tiles in which these rows of an operand have only zeros.
+INLINE Share without_zeros(Share share, const Mask mask, int first_row, int rows) {
+  const int corner = first_row + mask.shift;
+  if (mask.side > 0) share.depth_end = clamp(corner + rows, share.depth_begin, share.depth_end);
+  if (mask.side < 0) {
+    share.depth_begin += (clamp(corner, share.depth_begin, share.depth_end) - share.depth_begin) / TILE_K * TILE_K;
+  }
+  return share;
+}
 
 // Neighbouring groups walk down bands of tiles, so that they find each other's operands in the cache.
 #define BAND_TILES 8
@@ -51,5 +70,8 @@ INLINE Share group_share(const Problem problem, int tile_rows, int tile_cols) {
   share.slice = slice;
   share.depth_begin = slice * problem.slice_depth;
   share.depth_end = share.depth_begin + min(problem.slice_depth, problem.k - share.depth_begin);
+#if MASKED
+  share = without_zeros(without_zeros(share, problem.a_mask, share.row, tile_rows), problem.b_mask, share.col, tile_cols);
+#endif
   return share;
 }

@@ -17,8 +17,8 @@ add_library(eigen_cl_core STATIC
   plan/cost.cpp plan/device_choice.cpp plan/tiling.cpp
   device/buffer_pool.cpp device/context.cpp device/discovery.cpp device/program_cache.cpp
   launch/choice.cpp launch/kernel_cache.cpp launch/kernel_config.cpp launch/launch.cpp launch/launcher.cpp
-  launch/request.cpp launch/trial.cpp launch/tuning.cpp launch/tuning_file.cpp "${embedded}"
-  exec/crew.cpp exec/engine.cpp exec/execution.cpp exec/host_copy.cpp exec/lanes.cpp exec/mapped.cpp
+  launch/request.cpp launch/structured_launch.cpp launch/trial.cpp launch/tuning.cpp launch/tuning_file.cpp "${embedded}"
+  exec/cpu_product.cpp exec/crew.cpp exec/engine.cpp exec/execution.cpp exec/host_copy.cpp exec/lanes.cpp exec/mapped.cpp
   exec/pipeline.cpp exec/staged.cpp
   route/measure.cpp route/profile.cpp route/profile_store.cpp route/router.cpp
   resident/device_store.cpp resident/evaluation.cpp resident/host_store.cpp resident/kept.cpp
@@ -32,7 +32,7 @@ target_link_libraries(eigen_cl_core
   PUBLIC Eigen3::Eigen Threads::Threads
   PRIVATE Boost::headers nlohmann_json::nlohmann_json OpenCL::OpenCL ${CMAKE_DL_LIBS} eigen_cl_warnings)
 
-add_library(eigen_cl SHARED runtime/api.cpp runtime/process.cpp runtime/resident_api.cpp)
+add_library(eigen_cl SHARED runtime/api.cpp runtime/process.cpp runtime/resident_api.cpp runtime/substitution.cpp)
 add_library(eigen_cl::eigen_cl ALIAS eigen_cl)
 target_compile_features(eigen_cl PUBLIC cxx_std_17)
 target_include_directories(eigen_cl PUBLIC
@@ -44,6 +44,12 @@ set_target_properties(eigen_cl PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 set_target_properties(eigen_cl eigen_cl_core PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+
+add_library(eigen_cl_transparent INTERFACE)
+add_library(eigen_cl::transparent ALIAS eigen_cl_transparent)
+set_target_properties(eigen_cl_transparent PROPERTIES EXPORT_NAME transparent)
+target_compile_options(eigen_cl_transparent INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:SHELL:-include eigen_cl/transparent.hpp>")
+target_link_libraries(eigen_cl_transparent INTERFACE eigen_cl)
 
 add_library(eigen_cl_tools STATIC check/cases.cpp check/check.cpp tune/search_space.cpp tune/tuner.cpp cli/info.cpp)
 target_link_libraries(eigen_cl_tools PUBLIC eigen_cl_core PRIVATE eigen_cl_warnings)

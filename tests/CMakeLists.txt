@@ -21,7 +21,7 @@ target_link_libraries(shim PUBLIC eigen_cl::eigen_cl test_settings Boost::header
 
 add_executable(interface_tests
   faults/failure_test.cpp faults/process_test.cpp
-  offload/assignment_test.cpp offload/expressions_test.cpp offload/transfer_test.cpp
+  offload/assignment_test.cpp offload/expressions_test.cpp offload/structure_test.cpp offload/transfer_test.cpp
   resident/chain_test.cpp resident/device_matrix_test.cpp)
 target_compile_definitions(interface_tests PRIVATE EIGEN_RUNTIME_NO_MALLOC)
 target_link_libraries(interface_tests PRIVATE shim)
@@ -31,6 +31,27 @@ target_link_libraries(thread_tests PRIVATE shim)
 
 add_executable(openmp_tests offload/openmp_test.cpp)
 target_link_libraries(openmp_tests PRIVATE shim OpenMP::OpenMP_CXX)
+
+add_executable(views_tests offload/views_test.cpp)
+target_link_libraries(views_tests PRIVATE eigen_cl::eigen_cl test_settings)
+
+# add_transparent_tests(NAME EIGEN_INCLUDE_FOLDER [MORE SOURCES])
+function(add_transparent_tests name eigen)
+  add_library(${name}_unhooked OBJECT transparent/unhooked.cpp)
+  target_include_directories(${name}_unhooked SYSTEM BEFORE PUBLIC ${eigen})
+  target_compile_definitions(${name}_unhooked PUBLIC EIGEN_RUNTIME_NO_MALLOC)
+  target_link_libraries(${name}_unhooked PUBLIC test_settings OpenMP::OpenMP_CXX)
+  add_executable(${name} transparent/algorithms_test.cpp transparent/hooks_test.cpp ${ARGN})
+  target_link_libraries(${name} PRIVATE ${name}_unhooked eigen_cl::transparent)
+endfunction()
+
+add_transparent_tests(transparent_tests "$<TARGET_PROPERTY:Eigen3::Eigen,INTERFACE_INCLUDE_DIRECTORIES>")
+set(EIGEN_CL_SECOND_EIGEN "" CACHE PATH "The include folder of another version of Eigen, to test the front ends with")
+if(EIGEN_CL_SECOND_EIGEN)
+  add_transparent_tests(second_eigen_tests "${EIGEN_CL_SECOND_EIGEN}" offload/views_test.cpp)
+  target_compile_options(second_eigen_tests PRIVATE -Wno-maybe-uninitialized)  # in Eigen 5.0 itself
+  set_target_properties(second_eigen_tests second_eigen_tests_unhooked PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+endif()
 
 # PoCL takes seconds to build a kernel, so this tuning gives all shapes the same one. The kernel tests ignore it.
 set(cache "${CMAKE_CURRENT_BINARY_DIR}/cache")
@@ -50,6 +71,11 @@ add_eigen_cl_test(interface interface_tests)
 add_eigen_cl_test(internals internal_tests --gtest_filter=-Kernels.*:Command.*)
 # With more threads than cores, PoCL overlaps kernels as it does on a large machine.
 add_eigen_cl_test(threads "${CMAKE_COMMAND}" -E env POCL_MAX_PTHREAD_COUNT=8 $<TARGET_FILE:thread_tests>)
+add_eigen_cl_test(views views_tests)
+add_eigen_cl_test(transparent transparent_tests)
+if(EIGEN_CL_SECOND_EIGEN)
+  add_eigen_cl_test(second_eigen second_eigen_tests)
+endif()
 add_eigen_cl_test(openmp openmp_tests)
 add_eigen_cl_test(package "${CMAKE_CURRENT_SOURCE_DIR}/package/run.sh" "${PROJECT_BINARY_DIR}")
 if(EIGEN_CL_BUILD_EXAMPLES)

@@ -110,10 +110,7 @@ class DeviceExpression {
     return (diagonal * a.transpose()).transpose();
   }
 
-  static detail::HostCode host_code() {
-    return {detail::ScalarTraits<Scalar>::type, detail::multiply_in_place<Scalar>, detail::dot_of_arrays<Scalar>,
-            detail::team()};
-  }
+  static detail::HostCode host_code() { return detail::host_code_for<Scalar>(); }
 
  protected:
   void become(detail::Term term) { term_ = std::move(term); }

@@ -47,7 +47,9 @@ void explain_node(const Node& /*node*/, std::string& /*lines*/) {}
 template <class Lhs, class Rhs, int Option>
 void explain_node(const Eigen::Product<Lhs, Rhs, Option>& node, std::string& lines) {
   if constexpr (can_offload<Lhs, Rhs, Option>()) {
-    lines += explain_route(offer_of<Eigen::Product<Lhs, Rhs, Option>>(node.lhs(), node.rhs(), false)) + '\n';
+    lines +=
+        explain_route(offer_of<Eigen::Product<Lhs, Rhs, Option>>(FrontEnd::offload, node.lhs(), node.rhs(), false)) +
+        '\n';
   }
 }
 
@@ -55,7 +57,7 @@ template <class Node>
 void explain_tree(const Node& node, std::string& lines) {
   if constexpr (!std::is_same_v<Rewritten<Node>, Node>) {
     if constexpr (is_chain<Rewritten<Node>> && ends_in_marked_product<Rewritten<Node>>) {
-      const std::string whole = explain_chain(offer_of<Node>(false), term_of(rewritten(node)));
+      const std::string whole = explain_chain(chain_offer<Node>(false), term_of(rewritten(node)));
       lines += whole;
       if (!whole.empty()) return;
     }

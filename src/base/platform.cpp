@@ -103,6 +103,8 @@ std::optional<std::string> environment_variable(const char* name) {
   return trimmed(value);
 }
 
+bool has_environment_variable(const char* name) { return std::getenv(name) != nullptr; }
+
 unsigned usable_processors() {
   std::optional<cpu_set_t> processors = own_processors();
   if (!processors) return std::max(1U, std::thread::hardware_concurrency());

@@ -12,6 +12,9 @@ namespace eigen_cl::detail {
 /// Nothing if the variable is unset or blank.
 std::optional<std::string> environment_variable(const char* name);
 
+/// Allocates nothing.
+bool has_environment_variable(const char* name);
+
 /// The processors that this thread, or the program's OpenMP threads, may run on.
 unsigned usable_processors();
 

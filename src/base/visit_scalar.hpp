@@ -4,6 +4,8 @@
 
 #include <eigen_cl/detail/scalars.hpp>
 
+#include <Eigen/Core>
+
 namespace eigen_cl::detail {
 
 /// Calls visit(Scalar()).

@@ -1,5 +1,6 @@
 #include "device/context.hpp"
 
+#include <array>
 #include <cstdint>
 #include <utility>
 
@@ -42,6 +43,22 @@ Program build(compute::program program, const std::string& options) {
   return wrapped<Program>(std::move(program));
 }
 
+// Boost.Compute's rectangular transfers wait.
+template <class Enqueue, class Memory>
+Event enqueue_lines(const char* call, Enqueue enqueue, const Queue& queue, const Buffer& buffer, const Lines& lines,
+                    Memory* memory) {
+  using Triple = std::array<std::size_t, 3>;
+  const Triple in_buffer{as_size(lines.offset % lines.pitch), as_size(lines.offset / lines.pitch), 0};
+  const Triple on_host{};
+  const Triple region{as_size(lines.length), as_size(lines.count), 1};
+  const std::size_t pitch = as_size(lines.pitch);
+  compute::event event;
+  const cl_int status = enqueue(queue.native->queue.get(), buffer.native->buffer.get(), CL_FALSE, in_buffer.data(),
+                                on_host.data(), region.data(), pitch, 0, pitch, 0, memory, 0, nullptr, &event.get());
+  if (status != CL_SUCCESS) throw Error(describe_failure(call, status));
+  return wrapped<Event>(std::move(event));
+}
+
 }  // namespace
 
 void* Buffer::handle() const { return native->buffer.get(); }
@@ -75,15 +92,20 @@ std::string Program::binary() const {
 
 KernelArgument::KernelArgument(const Buffer& buffer) : data_(&buffer.native->buffer.get()), bytes_(sizeof(cl_mem)) {}
 
-Event Queue::write(const Buffer& to, Index offset, const void* from, Index bytes) const {
+Event Queue::write(const Buffer& to, const Lines& lines, const void* from) const {
+  if (lines.count > 1)
+    return enqueue_lines("clEnqueueWriteBufferRect", clEnqueueWriteBufferRect, *this, to, lines, from);
   return wrapped<Event>(checked("clEnqueueWriteBuffer", [&] {
-    return native->queue.enqueue_write_buffer_async(to.native->buffer, as_size(offset), as_size(bytes), from);
+    return native->queue.enqueue_write_buffer_async(to.native->buffer, as_size(lines.offset), as_size(lines.length),
+                                                    from);
   }));
 }
 
-Event Queue::read(const Buffer& from, Index offset, void* to, Index bytes) const {
+Event Queue::read(const Buffer& from, const Lines& lines, void* to) const {
+  if (lines.count > 1) return enqueue_lines("clEnqueueReadBufferRect", clEnqueueReadBufferRect, *this, from, lines, to);
   return wrapped<Event>(checked("clEnqueueReadBuffer", [&] {
-    return native->queue.enqueue_read_buffer_async(from.native->buffer, as_size(offset), as_size(bytes), to);
+    return native->queue.enqueue_read_buffer_async(from.native->buffer, as_size(lines.offset), as_size(lines.length),
+                                                   to);
   }));
 }
 

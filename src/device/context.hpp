@@ -56,6 +56,14 @@ class KernelArgument {
   std::size_t bytes_;
 };
 
+/// Equal stretches of memory, in bytes, that are as far apart on the host as in the buffer.
+struct Lines {
+  Index offset = 0;  // in the buffer
+  Index length = 0;
+  Index count = 1;
+  Index pitch = 0;
+};
+
 enum class MapFor { reading, staging };
 
 /// Runs commands in order. Unless it says otherwise a call does not wait; flush() hands commands to the device.
@@ -66,8 +74,8 @@ struct Queue {
   /// The cl_command_queue.
   [[nodiscard]] void* handle() const;
 
-  Event write(const Buffer& to, Index offset, const void* from, Index bytes) const;
-  Event read(const Buffer& from, Index offset, void* to, Index bytes) const;
+  Event write(const Buffer& to, const Lines& lines, const void* from) const;
+  Event read(const Buffer& from, const Lines& lines, void* to) const;
   void write_and_wait(const Buffer& to, const void* from, Index bytes) const;
   void read_and_wait(const Buffer& from, void* to, Index bytes) const;
   void launch(const Kernel& kernel, Index groups, Index group_size,

@@ -1,10 +1,13 @@
 #include "exec/engine.hpp"
 
+#include <tuple>
+
 #include "base/platform.hpp"
 #include "base/text.hpp"
 #include "exec/host_copy.hpp"
 #include "exec/mapped.hpp"
 #include "exec/staged.hpp"
+#include "plan/halves.hpp"
 
 namespace eigen_cl::detail {
 namespace {
@@ -57,18 +60,49 @@ void Engine::transfer(const Schedule& schedule, const Team& team, Traffic& traff
   });
 }
 
+bool Engine::is_safe(const HostProduct& product, const Team& team) {
+  if (!has_structured_operand(product)) return true;
+  const View<const void>& other = product.a.structure.is_general() ? product.a : product.b;
+  bool safe = false;
+  with_helpers(team, as_double(other.size() * info(product.scalar).bytes),
+               [&] { safe = is_finite(crew_, product.scalar, other); });
+  return safe;
+}
+
+std::string Engine::run_triangles(const HostProduct& product, const KeptOperands& kept, const Team& team,
+                                  Progress& progress) {
+  const auto [stored, mirror] = triangles_of(product);
+  KeptOperands kept_stored, kept_mirror;
+  if (kept.a) std::tie(kept_stored.a, kept_mirror.a) = triangles_of(*kept.a);
+  if (kept.b) std::tie(kept_stored.b, kept_mirror.b) = triangles_of(*kept.b);
+  try {
+    run(stored, kept_stored, team, progress);
+  } catch (...) {
+    if (progress.unfinished) progress.unfinished->push_back(mirror);
+    throw;
+  }
+  progress.downloads_written = 0;
+  progress.unfinished = {mirror};
+  return run(mirror, kept_mirror, team, progress) + " for each triangle";
+}
+
 std::string Engine::run(const HostProduct& product, const KeptOperands& kept, const Team& team, Progress& progress) {
-  const std::shared_ptr<Lane> lane = lanes_.take();
+  std::shared_ptr<Lane> lane = lanes_.take();
   const Execution::Settings settings{maps_ ? Overlap::none : Overlap::transfers_with_kernels,
                                      maps_ ? mapped_alignment(product) : tile_alignment,
                                      std::min(most_tile_memory_, buffers_.unreserved())};
+  if (has_mirrored_operand(product) &&
+      !find_tiles(product, detail::tile_budget(settings.memory, device()), settings.overlap, kept.residency())) {
+    lane.reset();
+    return run_triangles(product, kept, team, progress);
+  }
   const Execution execution(product, kept, settings, launcher_, buffers_);
   with_helpers(team, execution.plan().traffic, [&] {
     prefault(crew_, result_of(product));
     maps_ ? run_mapped(execution, context_, *lane, crew_, progress) : run_staged(execution, *lane, crew_, progress);
   });
   const std::size_t steps = execution.steps().size();
-  return text(name_of(execution.launch().choice().spec.kernel_class), " kernel, ", steps, maps_ ? " mapped" : " staged",
+  return text(name_of(execution.launch().kernel_class()), " kernel, ", steps, maps_ ? " mapped" : " staged",
               steps == 1 ? " step" : " steps", kept.a || kept.b ? ", kept operand" : "");
 }
 

@@ -25,10 +25,14 @@ class Engine {
   /// Throws Error; `progress` then says what is left to do.
   std::string run(const HostProduct& product, const KeptOperands& kept, const Team& team, Progress& progress);
 
+  /// False if a triangle's zeros would meet Inf or NaN in the other operand, and spread NaN where Eigen has none.
+  bool is_safe(const HostProduct& product, const Team& team);
+
   /// Runs a schedule that has at least one chunk. Throws Error.
   void transfer(const Schedule& schedule, const Team& team, Traffic& traffic);
 
  private:
+  std::string run_triangles(const HostProduct& product, const KeptOperands& kept, const Team& team, Progress& progress);
   void with_helpers(const Team& team, double bytes, FunctionRef<> work);
 
   Context context_;

@@ -17,7 +17,7 @@ Request request_of(const HostProduct& product, const KeptOperands& kept, const T
   return {product.scalar, plan.tile, layout, true, settings.memory - plan.bytes()};
 }
 
-std::vector<Index> buffer_sizes(const TilePlan& plan, const Launch& launch) {
+std::vector<Index> buffer_sizes(const TilePlan& plan, const StructuredLaunch& launch) {
   std::vector<Index> sizes;
   for (const TileSlots& slots : {plan.a, plan.b, plan.c}) sizes.insert(sizes.end(), as_size(slots.count), slots.bytes);
   sizes.push_back(launch.workspace_bytes());
@@ -30,16 +30,16 @@ Execution::Execution(const HostProduct& product, const KeptOperands& kept, const
                      BufferPool& pool)
     : product_(product),
       kept_(kept),
-      plan_(plan_tiles(product, tile_budget(settings.memory, pool.device()), settings.overlap,
-                       {kept.a.has_value(), kept.b.has_value()})),
+      plan_(plan_tiles(product, tile_budget(settings.memory, pool.device()), settings.overlap, kept.residency())),
       steps_(plan_.steps()),
-      launch_(launcher.prepare(request_of(product, kept, plan_, settings))),
+      launch_(launcher, request_of(product, kept, plan_, settings), product),
       buffers_(pool, buffer_sizes(plan_, launch_)) {}
 
 Execution::Tile Execution::tile_of(const View<const void>& host, bool column_major, Index buffer) const {
   const View<const void> lines = column_major ? host : host.transposed();
   const Index pitch = tile_pitch(lines.rows, info(product_.scalar).bytes);
-  const View<const Buffer> slot{&buffers_[as_size(buffer)], 0, lines.rows, lines.cols, 1, pitch, host.conjugated};
+  const View<const Buffer> slot{
+      &buffers_[as_size(buffer)], 0, lines.rows, lines.cols, 1, pitch, host.conjugated, lines.structure};
   return {lines, slot, column_major ? slot : slot.transposed()};
 }
 
@@ -55,7 +55,9 @@ Execution::Tile Execution::b_tile(const Step& step) const {
 
 View<const Buffer> Execution::c_tile(const Step& step) const {
   const Buffer& buffer = buffers_[as_size(plan_.a.count + plan_.b.count + step.c_slot)];
-  return {&buffer, 0, step.rows.size, step.cols.size, 1, tile_pitch(step.rows.size, sum_bytes(product_.scalar))};
+  const Index pitch = tile_pitch(step.rows.size, sum_bytes(product_.scalar));
+  const Structure structure = product_.c.structure.from(step.rows.start, step.cols.start);
+  return {&buffer, 0, step.rows.size, step.cols.size, 1, pitch, false, structure};
 }
 
 void Execution::enqueue(const Queue& queue, const Step& step, const View<const Buffer>& a,

@@ -6,7 +6,7 @@
 
 #include "device/buffer_pool.hpp"
 #include "exec/pipeline.hpp"
-#include "launch/launcher.hpp"
+#include "launch/structured_launch.hpp"
 #include "plan/tiling.hpp"
 
 namespace eigen_cl::detail {
@@ -19,6 +19,8 @@ struct Progress : Traffic {
 /// Copies of a product's operands that are already on the device.
 struct KeptOperands {
   std::optional<View<const Buffer>> a, b;
+
+  [[nodiscard]] Residency residency() const { return {a.has_value(), b.has_value()}; }
 };
 
 /// Tiles may take three quarters of the memory; the kernels' workspace gets whatever they leave.
@@ -42,7 +44,7 @@ class Execution {
   [[nodiscard]] const HostProduct& product() const { return product_; }
   [[nodiscard]] const TilePlan& plan() const { return plan_; }
   [[nodiscard]] const std::vector<Step>& steps() const { return steps_; }
-  [[nodiscard]] const Launch& launch() const { return launch_; }
+  [[nodiscard]] const StructuredLaunch& launch() const { return launch_; }
 
   /// An operand's tile. One that is kept has only the last of these.
   struct Tile {
@@ -72,7 +74,7 @@ class Execution {
   KeptOperands kept_;
   TilePlan plan_;
   std::vector<Step> steps_;
-  Launch launch_;
+  StructuredLaunch launch_;
   BufferPool::Lease buffers_;  // A's slots, B's, C's, and the workspace
 };
 

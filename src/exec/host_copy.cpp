@@ -4,6 +4,8 @@
 #include "base/platform.hpp"
 #include "base/scalar.hpp"
 #include "base/visit_scalar.hpp"
+#include "plan/halves.hpp"
+#include "plan/tiling.hpp"
 
 namespace eigen_cl::detail {
 namespace {
@@ -59,19 +61,35 @@ void commit(const Result& result, const Incoming* incoming, Index pitch) {
   using Sum = SumOf<Scalar>;
   const View<void>& c = result.c;
   const auto beta = from_complex<Sum>(result.beta);
-  for (Index col = 0; col < c.cols; ++col, incoming += pitch) {
-    Scalar* const column = static_cast<Scalar*>(c.storage) + c.index_of(0, col);
-    const auto update = [&](const auto& formula) { update_column(column, c.row_stride, incoming, c.rows, formula); };
+  for (Index col = 0; col < c.cols; ++col) {
+    const Range rows = stored_rows(c, {col, 1});
+    Scalar* const column = static_cast<Scalar*>(c.storage) + c.index_of(rows.start, col);
+    const Incoming* const sums = incoming + rows.start + col * pitch;
+    const auto update = [&](const auto& formula) { update_column(column, c.row_stride, sums, rows.size, formula); };
     if (beta == Sum(1)) {
       update([](Sum sum, const Scalar& old) { return sum + static_cast<Sum>(old); });
     } else if (beta != Sum(0)) {
       update([&](Sum sum, const Scalar& old) { return sum + beta * static_cast<Sum>(old); });
     } else if (std::is_same_v<Incoming, Scalar> && c.row_stride == 1) {
-      copy_streaming(column, incoming, as_size(c.rows) * sizeof(Scalar));
+      copy_streaming(column, sums, as_size(rows.size) * sizeof(Scalar));
     } else {
       update([](Sum sum, const Scalar& /*old*/) { return sum; });
     }
   }
+}
+
+template <class Scalar>
+bool is_finite(const View<const void>& view) {
+  using Sum = SumOf<Scalar>;
+  int misfits = 0;  // counted, so that the loop is vectorised
+  for (Index col = 0; col < view.cols; ++col) {
+    const Scalar* const column = static_cast<const Scalar*>(view.storage) + view.index_of(0, col);
+    for (Index row = 0; row < view.rows; ++row) {
+      const auto value = static_cast<Sum>(column[row * view.row_stride]);
+      misfits += std::isfinite(std::real(value)) && std::isfinite(std::imag(value)) ? 0 : 1;
+    }
+  }
+  return misfits == 0;
 }
 
 }  // namespace
@@ -106,11 +124,22 @@ std::unique_ptr<Crew::Job> start_committing(Crew& crew, const Result& result, co
   });
 }
 
+bool is_finite(Crew& crew, ScalarType scalar, const View<const void>& view) {
+  const View<const void> lines = is_column_major(view) ? view : view.transposed();
+  std::atomic<bool> all_are{true};
+  start_in_pieces(crew, lines.rows, lines.cols, info(scalar).bytes, [&](const Region& piece) {
+    const View<const void> block = lines.block(piece.rows, piece.cols);
+    if (!visit_scalar(scalar, [&](auto zero) { return is_finite<decltype(zero)>(block); })) all_are = false;
+  }).reset();
+  return all_are;
+}
+
 void prefault(Crew& crew, const Result& result) {
   const Range extent = result.c.extent();
   const Index element_bytes = info(result.scalar).bytes;
   const Index bytes = extent.size * element_bytes;
-  if (result.beta != 0.0 || extent.size != result.c.size() || bytes < smallest_prefault) return;
+  const bool is_overwritten = result.beta == 0.0 && extent.size == result.c.size() && result.c.structure.is_general();
+  if (!is_overwritten || bytes < smallest_prefault) return;
   std::byte* const start = static_cast<std::byte*>(result.c.storage) + extent.start * element_bytes;
   if (!request_huge_pages_if_untouched(start, as_size(bytes))) return;
   // One thread to a page: threads that fault on the same huge page each clear a copy of it.

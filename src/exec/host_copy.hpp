@@ -40,6 +40,8 @@ std::unique_ptr<Crew::Job> start_packing(Crew& crew, ScalarType scalar, const Vi
 /// Starts writing the result from columns that are `pitch` elements apart.
 std::unique_ptr<Crew::Job> start_committing(Crew& crew, const Result& result, const void* incoming, Index pitch);
 
+bool is_finite(Crew& crew, ScalarType scalar, const View<const void>& view);
+
 /// If the result is new memory that will be overwritten, faults its pages in, which is much faster in bulk.
 void prefault(Crew& crew, const Result& result);
 

@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "base/scalar.hpp"
+#include "plan/halves.hpp"
 
 namespace eigen_cl::detail {
 namespace {
@@ -15,6 +16,12 @@ constexpr Index largest_chunk = 2 * mib;
 constexpr unsigned helpers_to_only_coordinate = 4;
 constexpr std::chrono::milliseconds longest_spin(2);
 constexpr std::chrono::microseconds nap(50);
+
+Lines lines_of(const Chunk& chunk, Index element_bytes) {
+  const View<const Buffer>& view = chunk.on_device;
+  if (!chunk.has_gaps) return {view.offset * element_bytes, view.extent().size * element_bytes};
+  return {view.offset * element_bytes, view.rows * element_bytes, view.cols, view.col_stride * element_bytes};
+}
 
 /// Pinned memory that chunks take turns in.
 class Ring {
@@ -80,8 +87,8 @@ class Pipeline {
     }
     for (; sent_ < packing_ && up_[sent_].copy->is_done() && computed_ >= uploads[sent_].after_stages; ++sent_) {
       const View<const Buffer>& to = uploads[sent_].on_device;
-      up_[sent_].transfer = lane_.upload_queue().write(*to.storage, to.offset * scalar.bytes, up_[sent_].memory,
-                                                       to.extent().size * scalar.bytes);
+      up_[sent_].transfer =
+          lane_.upload_queue().write(*to.storage, lines_of(uploads[sent_], scalar.bytes), up_[sent_].memory);
       lane_.upload_queue().flush();
       traffic_.bytes_uploaded += to.size() * scalar.bytes;
     }
@@ -113,10 +120,9 @@ class Pipeline {
     }
     for (; requested_ < downloads.size() && requested_ < committed_ + down_.size(); ++requested_) {
       if (computed_ < downloads[requested_].after_stages) break;
-      const View<const Buffer>& from = downloads[requested_].on_device;
+      const Download& chunk = downloads[requested_];
       Ring::Slot& slot = down_[requested_];
-      slot.transfer =
-          lane_.download_queue().read(*from.storage, from.offset * bytes, slot.memory, from.extent().size * bytes);
+      slot.transfer = lane_.download_queue().read(*chunk.on_device.storage, lines_of(chunk, bytes), slot.memory);
       lane_.download_queue().flush();
     }
     return requested_ + received_ + committed_ != before;
@@ -133,8 +139,14 @@ class Pipeline {
   std::size_t requested_ = 0, received_ = 0, committed_ = 0;
 };
 
-std::vector<Region> chunks_of(const View<const Buffer>& view, Index most_elements) {
-  return stretches(view.rows, view.cols, view.col_stride, most_elements);
+/// Calls use(chunk, region) for the stretches of the view, less what lies outside its half.
+template <class Use>
+void for_each_chunk(const View<const Buffer>& view, Index most_elements, std::size_t after_stages, const Use& use) {
+  for (const auto& [rows, cols] : stretches(view.rows, view.cols, view.col_stride, most_elements)) {
+    const Range stored = stored_rows(view.block(rows, cols), {0, cols.size});
+    const Region region{{rows.start + stored.start, stored.size}, cols};
+    if (stored.size > 0) use(Chunk{view.block(region.rows, cols), after_stages, stored.size < rows.size}, region);
+  }
 }
 
 }  // namespace
@@ -143,16 +155,18 @@ Schedule::Schedule(const Result& into, Index total_bytes)
     : result(into), chunk_bytes(total_bytes < 32 * mib ? smallest_chunk : largest_chunk) {}
 
 void Schedule::add_uploads(const View<const void>& from, const View<const Buffer>& to, std::size_t after_stages) {
-  for (const auto& [rows, cols] : chunks_of(to, chunk_bytes / info(result.scalar).bytes)) {
-    uploads.push_back({{to.block(rows, cols), after_stages}, from.block(rows, cols)});
-  }
+  for_each_chunk(to, chunk_bytes / info(result.scalar).bytes, after_stages,
+                 [&](const Chunk& chunk, const Region& region) {
+                   uploads.push_back({chunk, from.block(region.rows, region.cols)});
+                 });
 }
 
 void Schedule::add_downloads(const View<const Buffer>& from, Index row, Index col, std::size_t after_stages) {
-  for (const auto& [rows, cols] : chunks_of(from, chunk_bytes / result.incoming_bytes())) {
-    downloads.push_back(
-        {{from.block(rows, cols), after_stages}, {{row + rows.start, rows.size}, {col + cols.start, cols.size}}});
-  }
+  for_each_chunk(from, chunk_bytes / result.incoming_bytes(), after_stages,
+                 [&](const Chunk& chunk, const Region& region) {
+                   const auto& [rows, cols] = region;
+                   downloads.push_back({chunk, {{row + rows.start, rows.size}, {col + cols.start, cols.size}}});
+                 });
 }
 
 void run_schedule(const Schedule& schedule, Lane& lane, Crew& crew, Traffic& traffic) {

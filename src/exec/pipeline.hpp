@@ -14,6 +14,7 @@ namespace eigen_cl::detail {
 struct Chunk {
   View<const Buffer> on_device;
   std::size_t after_stages = 0;  // that must be complete before the transfer starts
+  bool has_gaps = false;         // its columns are cut short, to the half of the matrix that counts
 };
 
 struct Upload : Chunk {

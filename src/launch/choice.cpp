@@ -140,7 +140,9 @@ std::optional<Choice> choose_with(const KernelSpec& spec, const Request& request
   const Index tiles = tiles_of(spec, whole.piece);
   Choice best = sliced(whole, 1);
   if (spec.family() == Family::gemv) {
-    const Choice filling = sliced(whole, device.compute_units * spec.config.groups_per_unit / tiles);
+    const Index groups = device.compute_units * spec.config.groups_per_unit;
+    // Half the groups of a triangle have nothing to do, and short slices even out the rest.
+    const Choice filling = sliced(whole, (request.layout.is_masked ? 4 : 1) * groups / tiles);
     return fits(filling) ? filling : best;
   }
   double best_seconds = estimate_seconds(best, request.shape, device);
@@ -162,6 +164,7 @@ Choice choose(const KernelTable& table, const Request& request, const DeviceInfo
   for (const NamedClass& named : all_classes) {
     const std::optional<KernelSpec>& spec = table.at(request.scalar, named.kernel_class);
     if (!spec || !is_accurate_at(*spec, request.shape.k)) continue;
+    if (request.layout.is_masked && uses_tensor_cores(spec->family())) continue;
     if (is_gemv ? named.kernel_class != gemv_class(request) : spec->family() == Family::gemv) continue;
     const std::optional<Choice> choice = choose_with(*spec, request, device);
     if (!choice) continue;

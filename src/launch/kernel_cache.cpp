@@ -16,6 +16,7 @@ struct Variant {
   bool a_depth_major;
   bool b_depth_major;
   bool aligned;
+  bool masked;
 };
 
 Variant variant_of(const KernelSpec& spec, const Layout& layout) {
@@ -24,7 +25,8 @@ Variant variant_of(const KernelSpec& spec, const Layout& layout) {
   // hopper_pack.cl takes layouts at run time, and gemv.cl takes any x.
   return {family != Family::hopper_wgmma && layout.a_depth_major,
           (family == Family::gemm || family == Family::hopper_mma) && layout.b_depth_major,
-          spec.run() * info(spec.scalar).parts == 1 || (layout.alignment > 0 && layout.alignment % run_bytes == 0)};
+          spec.run() * info(spec.scalar).parts == 1 || (layout.alignment > 0 && layout.alignment % run_bytes == 0),
+          layout.is_masked};
 }
 
 std::string shared_source() {
@@ -68,6 +70,7 @@ std::string options_of(const KernelSpec& spec, const Variant& variant, const Dev
   define("A_DEPTH_MAJOR", variant.a_depth_major);
   define("B_DEPTH_MAJOR", variant.b_depth_major);
   define("ALIGNED", variant.aligned);
+  define("MASKED", variant.masked);
   define("THREADS", spec.threads());
   define("SLICE_THREADS", slice_threads_of(spec));
   define("RUN", spec.run());
@@ -125,9 +128,10 @@ std::shared_ptr<const BuiltKernels> KernelCache::elementwise(ScalarType scalar) 
 
 std::shared_ptr<const BuiltKernels> KernelCache::get(const KernelSpec& spec, const Layout& layout) {
   const Variant variant = variant_of(spec, layout);
-  Key key{static_cast<int>(spec.scalar), static_cast<int>(spec.family()), static_cast<int>(variant.a_depth_major),
-          static_cast<int>(variant.b_depth_major), static_cast<int>(variant.aligned)};
-  std::size_t next = 5;
+  Key key{static_cast<int>(spec.scalar),           static_cast<int>(spec.family()),
+          static_cast<int>(variant.a_depth_major), static_cast<int>(variant.b_depth_major),
+          static_cast<int>(variant.aligned),       static_cast<int>(variant.masked)};
+  std::size_t next = 6;
   for (const Parameter& parameter : all_parameters()) key.at(next++) = spec.config.*parameter.field;
 
   return built_once(key, [&] {

@@ -13,14 +13,19 @@ struct KernelPlacement {
   std::int64_t offset, row_stride, col_stride;
 };
 
+struct KernelMask {
+  std::int32_t side, shift, diagonal;
+};
+
 /// Mirrors Problem in kernels/problem.cl.
 struct KernelProblem {
   KernelPlacement a, b, c;
   std::uint64_t ticket;
   std::int64_t packed_a, packed_b;
   std::int32_t m, n, k, slice_depth, a_conjugated, b_conjugated, c_is_wide, slices, slice_ways, unused;
+  KernelMask a_mask, b_mask;
 };
-static_assert(sizeof(KernelProblem) == 136);
+static_assert(sizeof(KernelProblem) == 160);
 
 template <class Storage>
 KernelPlacement placement_of(const View<Storage>& view) {
@@ -28,6 +33,14 @@ KernelPlacement placement_of(const View<Storage>& view) {
 }
 
 std::int32_t to_int(Index value) { return static_cast<std::int32_t>(value); }
+
+KernelMask mask_of(const View<const Buffer>& operand) {
+  const Structure& structure = operand.structure;
+  if (structure.is_general()) return {};
+  return {structure.half == Structure::Half::lower ? 1 : -1,
+          to_int(std::clamp(structure.shift, -operand.rows, operand.cols)),
+          static_cast<std::int32_t>(structure.diagonal)};
+}
 
 // A value that the workspace cannot hold yet, so its flag never needs clearing.
 std::uint64_t new_ticket() {
@@ -66,6 +79,8 @@ KernelProblem problem_of(const DeviceProduct& product, const View<const Buffer>&
   problem.k = to_int(shape.k);
   problem.a_conjugated = product.a.conjugated ? 1 : 0;
   problem.b_conjugated = b.conjugated ? 1 : 0;
+  problem.a_mask = mask_of(product.a);
+  problem.b_mask = mask_of(b);
   problem.c_is_wide = c_is_wide ? 1 : 0;
   return problem;
 }

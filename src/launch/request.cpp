@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "base/scalar.hpp"
+#include "plan/halves.hpp"
 
 namespace eigen_cl::detail {
 
@@ -19,7 +20,9 @@ Index alignment_of(const View<const Buffer>& view, ScalarType scalar) {
 Request request_for(const DeviceProduct& product) {
   const View<const Buffer> b = product.b.transposed();
   const Index alignment = std::min(alignment_of(product.a, product.scalar), alignment_of(b, product.scalar));
-  return {product.scalar, product.shape(), {is_depth_major(product.a), is_depth_major(b), alignment}};
+  return {product.scalar,
+          product.shape(),
+          {is_depth_major(product.a), is_depth_major(b), alignment, has_structured_operand(product)}};
 }
 
 }  // namespace eigen_cl::detail

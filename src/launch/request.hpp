@@ -16,6 +16,7 @@ struct Layout {
   bool a_depth_major = false;  // a row of A is contiguous
   bool b_depth_major = true;   // a column of B is contiguous
   Index alignment = 0;         // bytes that every line of A and B starts on a multiple of
+  bool is_masked = false;      // A or B is triangular
 };
 
 struct Request {

@@ -1,6 +1,7 @@
 #include "plan/cost.hpp"
 
 #include "base/scalar.hpp"
+#include "plan/halves.hpp"
 
 namespace eigen_cl::detail {
 namespace {
@@ -22,6 +23,29 @@ double threads_of(const CpuBuild& build, unsigned processors) {
 double kernel_seconds(const Shape& shape, const DeviceRates& rates) {
   const auto padded = [](Index side) { return round_up(side, shortest_tile_side); };
   return Shape{padded(shape.m), padded(shape.n), padded(shape.k)}.multiply_adds() / rates.multiply_adds_per_second;
+}
+
+HostProduct outline_of(const Offer& offer) {
+  HostProduct product = product_of_shape(offer.scalar, offer.shape);
+  product.a.structure = offer.a.structure;
+  product.b.structure = offer.b.structure;
+  product.c.structure = offer.c_structure;
+  return product;
+}
+
+/// Of the multiply-adds of a general product.
+double work_share(const HostProduct& product) {
+  if (has_mirrored_operand(product)) return 1;
+  return stored_share(product.a) * stored_share(product.b) * stored_share(product.c);
+}
+
+double transfer_seconds(const HostProduct& product, const DeviceRates& rates, Residency kept) {
+  constexpr Overlap overlap = Overlap::transfers_with_kernels;
+  if (!has_mirrored_operand(product))
+    return rates.round_trip.seconds_for(plan_tiles(product, rates.budget, overlap, kept).traffic);
+  const std::optional<TilePlan> whole = find_tiles(product, rates.budget, overlap, kept);
+  return whole ? rates.round_trip.seconds_for(whole->traffic)
+               : 2 * transfer_seconds(triangles_of(product).first, rates, kept);
 }
 
 }  // namespace
@@ -55,6 +79,17 @@ CpuRates typical_rates(ScalarType scalar, const CpuBuild& build, unsigned proces
 
 DeviceRates hopeful_rates() { return {1e13, Curve::straight(30e-6, 40e9), {gib, gib}}; }
 
+Offer describing(Offer offer, const HostProduct& product) {
+  offer.shape = product.shape();
+  offer.c_is_row_major = !is_column_major(product.c);
+  offer.adds_to_c = product.beta != 0.0;
+  offer.a = product.a;
+  offer.b = product.b;
+  offer.c = addresses_of(product.c, product.scalar);
+  offer.c_structure = product.c.structure;
+  return offer;
+}
+
 int eigen_threads(const Offer& offer) {
   const Index columns = offer.c_is_row_major ? offer.shape.m : offer.shape.n;
   return static_cast<int>(std::clamp<Index>(columns / columns_per_thread, 1, std::max(offer.build.threads, 1)));
@@ -62,32 +97,32 @@ int eigen_threads(const Offer& offer) {
 
 // Where it errs, it errs low: a product that stays on the CPU is never slower than Eigen.
 double cpu_seconds(const Offer& offer, const CpuRates& rates, unsigned processors) {
-  const auto [rows, cols, k] = offer.shape;
-  const auto [m, n] = offer.c_is_row_major ? std::pair(cols, rows) : std::pair(rows, cols);
-  const auto bytes_of = [&](Index lines, Index length) {
-    return as_double(info(offer.scalar).bytes * lines) * as_double(length);
+  const HostProduct product = offer.c_is_row_major ? outline_of(offer).transposed() : outline_of(offer);
+  const Shape shape = product.shape();
+  const auto bytes_of = [&](const auto& view) {
+    return as_double(info(offer.scalar).bytes * view.rows) * as_double(view.cols) * stored_share(view);
   };
-  if (m == 1 || n == 1)
-    return best_gemv_share * rates.reading.seconds_for(bytes_of(m, k) + bytes_of(k, n) + bytes_of(m, n));
+  if (shape.m == 1 || shape.n == 1)
+    return best_gemv_share * rates.reading.seconds_for(bytes_of(product.a) + bytes_of(product.b) + bytes_of(product.c));
 
   // Eigen's threads share out the columns of B and C, but each reads all of A, and one of them clears C.
   const bool shares_all = offer.build.uses_blas;
   const double threads = threads_of(offer.build, processors);
-  const double busy =
-      shares_all ? std::clamp(as_double(std::max(m, n) / columns_per_thread), 1.0, threads) : eigen_threads(offer);
-  const double bytes =
-      bytes_of(m, k) / (shares_all ? busy : 1) + bytes_of(k, n) / busy + bytes_of(m, n) / (offer.adds_to_c ? busy : 1);
-  return offer.shape.multiply_adds() / rates.multiply_adds_per_second * threads / busy +
+  const double busy = shares_all ? std::clamp(as_double(std::max(shape.m, shape.n) / columns_per_thread), 1.0, threads)
+                                 : eigen_threads(offer);
+  const double bytes = bytes_of(product.a) / (shares_all ? busy : 1) + bytes_of(product.b) / busy +
+                       bytes_of(product.c) / (offer.adds_to_c ? busy : 1);
+  return work_share(product) * shape.multiply_adds() / rates.multiply_adds_per_second * threads / busy +
          rates.reading.seconds_for(bytes);
 }
 
-// Where it errs, it errs high: it counts nothing for the overlap of transfers and kernels.
-double device_seconds(ScalarType scalar, const Shape& shape, const DeviceRates& rates, Residency kept) {
-  const HostProduct product = product_of_shape(scalar, shape);
-  if (product.c.rows != shape.m) std::swap(kept.a, kept.b);  // it was transposed
-  const TilePlan plan = plan_tiles(product, rates.budget, Overlap::transfers_with_kernels, kept);
+// Where it errs, it errs high: it counts nothing for the overlap of transfers and kernels, or for skipped zeros.
+double device_seconds(const Offer& offer, const DeviceRates& rates, Residency kept) {
+  const Shape& shape = offer.shape;
+  const HostProduct product = normalised(outline_of(offer));
+  if (product.c.rows != shape.m) std::swap(kept.a, kept.b);          // it was transposed
   const bool is_hidden = (shape.m == 1 || shape.n == 1) && !kept.a;  // a GEMV reads its matrix faster than it arrives
-  return rates.round_trip.seconds_for(plan.traffic) + (is_hidden ? 0 : kernel_seconds(shape, rates));
+  return transfer_seconds(product, rates, kept) + (is_hidden ? 0 : kernel_seconds(shape, rates));
 }
 
 double Job::multiply_adds() const {
@@ -103,13 +138,11 @@ bool Job::is_empty() const {
 }
 
 Estimates estimate(const Job& job, const CpuRates& cpu, const DeviceRates& device, unsigned processors) {
-  const ScalarType scalar = job.offer.scalar;
   if (!job.chain) {
     const double on_cpu = cpu_seconds(job.offer, cpu, processors);
     const double quickest_answer = device.round_trip.seconds.front();
     // Planning tiles would itself slow a product as brief as that.
-    return {on_cpu,
-            on_cpu < quickest_answer ? quickest_answer : device_seconds(scalar, job.offer.shape, device, job.kept)};
+    return {on_cpu, on_cpu < quickest_answer ? quickest_answer : device_seconds(job.offer, device, job.kept)};
   }
   Estimates estimates;
   estimates.cpu_seconds = job.chain->elementwise_bytes > 0 ? cpu.reading.seconds_for(job.chain->elementwise_bytes) : 0;
@@ -120,7 +153,7 @@ Estimates estimate(const Job& job, const CpuRates& cpu, const DeviceRates& devic
     const double on_cpu = cpu_seconds(part, cpu, processors);
     estimates.cpu_seconds += on_cpu;
     estimates.device_seconds += kernel_seconds(shape, device);
-    seconds_apart += std::min(on_cpu, device_seconds(scalar, shape, device));
+    seconds_apart += std::min(on_cpu, device_seconds(part, device));
   }
   for (const double bytes : job.chain->transfers) estimates.device_seconds += device.round_trip.seconds_for(bytes);
   estimates.is_better_apart = seconds_apart < estimates.device_seconds;

@@ -39,11 +39,14 @@ CpuRates typical_rates(ScalarType scalar, const CpuBuild& build, unsigned proces
 /// Those of a very fast device, so that no product is refused before a slower one has been measured.
 DeviceRates hopeful_rates();
 
+/// The offer of this product by a caller with the same CPU.
+Offer describing(Offer offer, const HostProduct& product);
+
 /// How many of its threads Eigen would give the offer's matrix product.
 int eigen_threads(const Offer& offer);
 
 double cpu_seconds(const Offer& offer, const CpuRates& rates, unsigned processors);
-double device_seconds(ScalarType scalar, const Shape& shape, const DeviceRates& rates, Residency kept = {});
+double device_seconds(const Offer& offer, const DeviceRates& rates, Residency kept = {});
 
 struct ChainWork {
   std::vector<Shape> products;

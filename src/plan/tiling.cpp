@@ -2,11 +2,10 @@
 
 #include <eigen_cl/error.hpp>
 
-#include <optional>
-
 #include "base/numbers.hpp"
 #include "base/scalar.hpp"
 #include "base/text.hpp"
+#include "plan/halves.hpp"
 
 namespace eigen_cl::detail {
 namespace {
@@ -37,6 +36,8 @@ struct Matrix {
   Side other_side;
   Index element_bytes;
   bool is_kept;
+  bool stays_whole;
+  double share;  // of its elements, that travel
 
   [[nodiscard]] bool has(Side side) const { return side == line_side || side == other_side; }
   [[nodiscard]] Index bytes(Shape shape) const {
@@ -52,11 +53,12 @@ class Planner {
         budget_(budget),
         overlaps_(overlap == Overlap::transfers_with_kernels),
         is_gram_(is_gram(product) && !kept.a && !kept.b && is_column_major(product.a) != is_column_major(product.b)),
-        a_(spanning(Side::m, Side::k, is_column_major(product.a), info(product.scalar).bytes, kept.a)),
-        b_(spanning(Side::k, Side::n, is_column_major(product.b), info(product.scalar).bytes, kept.b)),
-        c_{Side::m, Side::n, sum_bytes(product.scalar), false} {}
+        a_(spanning(Side::m, Side::k, product.a, info(product.scalar).bytes, kept.a)),
+        b_(spanning(Side::k, Side::n, product.b, info(product.scalar).bytes, kept.b)),
+        c_{Side::m, Side::n, sum_bytes(product.scalar), false, false, stored_share(product.c)} {}
 
   [[nodiscard]] std::optional<TilePlan> streaming(Side streamed) const {
+    if (!may_cut(streamed)) return std::nullopt;
     Shape parts{1, 1, 1};
     if (overlaps_) side_of(parts, streamed) = step_count(streamed);
     for (;;) {
@@ -72,12 +74,17 @@ class Planner {
   /// What stays on the device counts twice, because nothing overlaps its transfer.
   [[nodiscard]] double cost(const TilePlan& plan) const {
     const Matrix& staying = !a_.has(plan.streamed) ? a_ : !c_.has(plan.streamed) ? c_ : b_;
-    return plan.traffic + (&staying == &b_ && plan.b_is_in_a ? 0 : as_double(staying.bytes(whole_)));
+    return plan.traffic + (&staying == &b_ && plan.b_is_in_a ? 0 : as_double(staying.bytes(whole_)) * staying.share);
   }
 
  private:
-  static Matrix spanning(Side rows, Side cols, bool column_major, Index element_bytes, bool is_kept) {
-    return column_major ? Matrix{rows, cols, element_bytes, is_kept} : Matrix{cols, rows, element_bytes, is_kept};
+  static Matrix spanning(Side rows, Side cols, const View<const void>& view, Index element_bytes, bool is_kept) {
+    if (!is_column_major(view)) std::swap(rows, cols);
+    return {rows, cols, element_bytes, is_kept, view.structure.is_mirrored(), stored_share(view)};
+  }
+
+  [[nodiscard]] bool may_cut(Side side) const {
+    return !(a_.stays_whole && a_.has(side)) && !(b_.stays_whole && b_.has(side));
   }
 
   [[nodiscard]] Index step_count(Side streamed) const {
@@ -111,20 +118,21 @@ class Planner {
       const Index passes = moves_once ? 1 : ceil_div(side_of(plan.whole, unrelated), side_of(plan.tile, unrelated));
       const double slowdown =
           1 + line_start_bytes / as_double(side_of(plan.tile, matrix.line_side) * matrix.element_bytes);
-      return as_double(matrix.bytes(whole_)) * as_double(passes) * slowdown;
+      return as_double(matrix.bytes(whole_)) * matrix.share * as_double(passes) * slowdown;
     };
     return of(a_, Side::n) + (plan.b_is_in_a ? 0 : of(b_, Side::m)) + of(c_, Side::k);
   }
 
   // Larger blocks of the matrix that stays mean fewer passes over the others, so panels are thinned first.
   // The depth is cut only when it is the streamed side: otherwise C would travel more than once.
-  static std::optional<Side> side_to_cut(TilePlan plan) {
+  [[nodiscard]] std::optional<Side> side_to_cut(TilePlan plan) const {
     std::optional<Side> best;
     Index best_length = 0;
     for (const Side side : {Side::m, Side::n, Side::k}) {
       const Index length = side_of(plan.tile, side);
       const Index weighted = side == plan.streamed ? 8 * length : length;
-      if (length > smallest_side && (side != Side::k || side == plan.streamed) && weighted > best_length) {
+      if (length > smallest_side && may_cut(side) && (side != Side::k || side == plan.streamed) &&
+          weighted > best_length) {
         best = side;
         best_length = weighted;
       }
@@ -165,7 +173,7 @@ bool is_gram(const HostProduct& product) {
   const View<const void>& a = product.a;
   const View<const void> b = product.b.transposed();
   return a.storage == b.storage && a.offset == b.offset && a.rows == b.rows && a.row_stride == b.row_stride &&
-         a.col_stride == b.col_stride;
+         a.col_stride == b.col_stride && !has_structured_operand(product);
 }
 
 std::vector<Step> TilePlan::steps() const {
@@ -184,15 +192,20 @@ std::vector<Step> TilePlan::steps() const {
   return steps;
 }
 
-TilePlan plan_tiles(const HostProduct& product, const MemoryBudget& budget, Overlap overlap, Residency kept) {
+std::optional<TilePlan> find_tiles(const HostProduct& product, const MemoryBudget& budget, Overlap overlap,
+                                   Residency kept) {
   const Planner planner(product, budget, overlap, kept);
   std::optional<TilePlan> best;
   for (const Side side : {Side::n, Side::k, Side::m}) {
     const std::optional<TilePlan> plan = planner.streaming(side);
     if (plan && (!best || planner.cost(*plan) < planner.cost(*best))) best = plan;
   }
-  if (!best) throw Error(text(budget.bytes, " bytes of device memory are too few for a product of ", product.shape()));
-  return *best;
+  return best;
+}
+
+TilePlan plan_tiles(const HostProduct& product, const MemoryBudget& budget, Overlap overlap, Residency kept) {
+  if (const std::optional<TilePlan> plan = find_tiles(product, budget, overlap, kept)) return *plan;
+  throw Error(text(budget.bytes, " bytes of device memory are too few for a product of ", product.shape()));
 }
 
 }  // namespace eigen_cl::detail

@@ -4,6 +4,7 @@
 
 #include <eigen_cl/detail/product.hpp>
 
+#include <optional>
 #include <vector>
 
 namespace eigen_cl::detail {
@@ -19,10 +20,10 @@ inline HostProduct normalised(const HostProduct& product) {
   return is_column_major(product.c) ? product : product.transposed();
 }
 
-/// A normalised product of three separate column-major matrices that have no storage, for planning ahead.
+/// A product of three separate column-major matrices that have no storage, for planning ahead.
 inline HostProduct product_of_shape(ScalarType scalar, const Shape& shape) {
   const auto [m, n, k] = shape;
-  return normalised({scalar, 1, {nullptr, 0, m, k, 1, m}, {nullptr, m * k, k, n, 1, k}, 0, {nullptr, 0, m, n, 1, m}});
+  return {scalar, 1, {nullptr, 0, m, k, 1, m}, {nullptr, m * k, k, n, 1, k}, 0, {nullptr, 0, m, n, 1, m}};
 }
 
 /// Lines of a tile on the device start on a multiple of this many bytes.
@@ -74,7 +75,12 @@ struct Residency {
 
 enum class Overlap { none, transfers_with_kernels };
 
-/// For a normalised product with no empty side. Throws Error if the budget holds no tile.
+/// For a normalised product with no empty side. A mirrored operand is never cut, since each of its elements serves
+/// two places. Nothing if the budget holds no tile.
+std::optional<TilePlan> find_tiles(const HostProduct& product, const MemoryBudget& budget, Overlap overlap,
+                                   Residency kept);
+
+/// The same, but it throws Error.
 TilePlan plan_tiles(const HostProduct& product, const MemoryBudget& budget, Overlap overlap, Residency kept = {});
 
 }  // namespace eigen_cl::detail

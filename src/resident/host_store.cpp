@@ -4,6 +4,7 @@
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "base/visit_scalar.hpp"
+#include "exec/cpu_product.hpp"
 #include "resident/store.hpp"
 
 namespace eigen_cl::detail {
@@ -62,8 +63,10 @@ class HostStore final : public Store {
   }
 
   void multiply(const HostCode& code, const Product<Array>& product) override {
-    code.multiply({product.scalar, product.alpha, in_memory(product.a), in_memory(product.b), product.beta,
-                   in_memory(product.c)});
+    const HostProduct on_host{product.scalar,       product.alpha, in_memory(product.a),
+                              in_memory(product.b), product.beta,  in_memory(product.c)};
+    if (code.multiply != nullptr) return code.multiply(on_host);
+    multiply_on_cpu(on_host, code.multiply_sums, true);
   }
 
   void elementwise(const Product<Array>& operation) override {

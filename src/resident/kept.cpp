@@ -96,7 +96,7 @@ bool KeptCopy::resample(const Region& region) {
 }
 
 void KeptCopy::upload(const Region& region, Store& store, const Team& team) {
-  const HostCode code{scalar_, nullptr, nullptr, team};
+  const HostCode code{scalar_, team};
   const View<const void> from = lines_.block(region.rows, region.cols);
   const Term to = leaf_of(region);
   if (region.rows.size == lines_.rows) {
@@ -139,6 +139,7 @@ std::optional<Term> KeptCopy::take(const View<const void>& operand, Store& store
   }
   Term copy = place.is_transposed ? transposed(leaf_of(region)) : leaf_of(region);
   copy.view.conjugated = operand.conjugated;
+  copy.view.structure = operand.structure;
   return copy;
 }
 

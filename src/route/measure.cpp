@@ -83,7 +83,8 @@ CpuRates measure_cpu(const Offer& offer) {
     for (int run = 0; run < runs && (run < 2 || best < long_enough); ++run) {
       if (cold) arrays.refill();
       const Stopwatch stopwatch;
-      offer.multiply_arrays(product.shape(), product.a.storage, product.b.storage, product.c.storage);
+      offer.multiply_arrays(product.shape(), product.a.storage, product.b.storage, product.c.storage,
+                            offer.build.threads > 1);
       best = std::min(best, stopwatch.seconds());
     }
     return best;

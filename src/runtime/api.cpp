@@ -4,6 +4,7 @@
 #include <eigen_cl/runtime.hpp>
 
 #include "runtime/dispatch.hpp"
+#include "runtime/on_cpu.hpp"
 #include "runtime/process.hpp"
 #include "runtime/settings.hpp"
 
@@ -31,12 +32,19 @@ auto dispatch(const Offer& offer, const Use& use) {
 
 }  // namespace
 
-void note_write(const AddressRange& addresses) { Process::instance().kept().note_write(addresses); }
+void note_write(const AddressRange& addresses) {
+  if (!Process::is_needless_for(0)) Process::instance().kept().note_write(addresses);
+}
 
 void multiply(const Offer& offer, FunctionRef<> by_eigen, FunctionRef<UseProduct> lower) {
+  if (OnCpu::covers(offer) || Process::is_needless_for(offer.shape.multiply_adds())) return by_eigen();
   const Writing writing(offer.c);
   if (!Process::instance().is_dispatched(offer.shape.multiply_adds())) return by_eigen();
   dispatch(offer, [&](Dispatch&& product) { product.multiply(by_eigen, lower); });
+}
+
+void multiply_views(const Offer& offer, const HostProduct& product, FunctionRef<> by_eigen) {
+  multiply(describing(offer, product), by_eigen, [&](UseProduct use) { use(product); });
 }
 
 bool multiply_chain(const Offer& offer, const Term& chain, double beta, const View<void>& c) {

@@ -5,7 +5,10 @@
 #include "base/lifetime.hpp"
 #include "base/stopwatch.hpp"
 #include "base/text.hpp"
+#include "exec/cpu_product.hpp"
+#include "plan/halves.hpp"
 #include "resident/evaluation.hpp"
+#include "runtime/on_cpu.hpp"
 
 namespace eigen_cl::detail {
 namespace {
@@ -17,6 +20,13 @@ std::string milliseconds(double seconds) { return text(std::fixed, std::setpreci
 double threshold_of(const Session& session) {
   if (session.uses_cost_model()) return smallest_weighed;
   return session.options().mode == Mode::device ? 0 : static_cast<double>(session.options().threshold.value_or(0));
+}
+
+/// Empty for a general product.
+std::string_view structure_name(const Offer& offer) {
+  if (!offer.c_structure.is_general()) return ", triangular result";
+  if (offer.a.structure.is_mirrored() || offer.b.structure.is_mirrored()) return ", self-adjoint";
+  return offer.a.structure.is_general() && offer.b.structure.is_general() ? "" : ", triangular";
 }
 
 /// Operands before the operations on them.
@@ -76,6 +86,7 @@ Route Dispatch::route_of(const Job& job, Purpose purpose) {
 }
 
 Route Dispatch::weighed_route(const Job& job, Purpose purpose) {
+  const OnCpu probes;
   std::optional<DriverUse> use;
   std::string_view reason;
   const auto usable_engine = [&] {
@@ -126,7 +137,7 @@ void Dispatch::run(const HostProduct& product, Progress& progress) {
   if (b) kept.b = b->view.on<const Buffer>(&b->array->buffer);
   // OpenMP ends and starts threads whenever a team's size changes, so it stays as Eigen would have had it.
   Team team = offer_.team;
-  if (product.c.cols > 1) team.size = std::min(team.size, eigen_threads(offer_));
+  if (product.c.cols > 1 && offer_.build.threads > 1) team.size = std::min(team.size, eigen_threads(offer_));
   how_ = session_.engine().run(product, kept, team, progress);
   ++session_.counters().device_products;
 }
@@ -135,19 +146,27 @@ void Dispatch::multiply(FunctionRef<> by_eigen, FunctionRef<UseProduct> lower) {
   const Job job = single_job();
   Route route = route_of(job, Purpose::running);
   const Stopwatch stopwatch;
-  if (route.on_device) {
-    lower([&](const HostProduct& product) {
-      Progress progress;
-      const bool finished = ran_on_device(route, [&] { run(normalised(product), progress); });
-      session_.counters().add(progress);
-      if (finished) return;
-      route = {false, unfinished, route.estimates};
-      for (const HostProduct& part : progress.unfinished.value_or(std::vector{product})) offer_.recover(part);
-    });
-  } else {
+  const auto leave_to_eigen = [&] {
+    const OnCpu refused(&offer_);
     const Router::Occupation occupation(session_.router(), route);
     by_eigen();
-  }
+  };
+  const auto use = [&](const HostProduct& product) {
+    Progress progress;
+    bool is_safe = true;
+    const bool finished = ran_on_device(route, [&] {
+      is_safe = session_.engine().is_safe(product, offer_.team);
+      if (is_safe) run(normalised(product), progress);
+    });
+    session_.counters().add(progress);
+    if (finished && is_safe) return;
+    route = {false, is_safe ? unfinished : "Inf or NaN would meet the zeros of a triangle", route.estimates};
+    if (has_structured_operand(product) && !progress.unfinished) return leave_to_eigen();
+    const OnCpu recovery;
+    for (const HostProduct& part : progress.unfinished.value_or(std::vector{product}))
+      multiply_on_cpu(part, offer_.multiply_sums, offer_.build.threads > 1);
+  };
+  route.on_device ? lower(use) : leave_to_eigen();
   log(job, route, stopwatch.seconds());
 }
 
@@ -158,7 +177,7 @@ bool Dispatch::multiply_chain(const Term& chain, const Result& result) {
   Route route = route_of(job, Purpose::running);
   if (!route.on_device) return false;
   const Stopwatch stopwatch;
-  const HostCode code{offer_.scalar, offer_.recover, nullptr, offer_.team};
+  const HostCode code{offer_.scalar, offer_.team, offer_.multiply_sums};
   Unwritten unwritten;
   const bool finished = ran_on_device(route, [&] {
     Store& store = *session_.store();
@@ -170,6 +189,7 @@ bool Dispatch::multiply_chain(const Term& chain, const Result& result) {
   if (!finished && !unwritten) return false;
   if (!finished) {
     route = {false, unfinished, route.estimates};
+    const OnCpu recovery;
     const std::shared_ptr<Store> host = host_store();
     Evaluation on_host(*host, code);
     const Term whole = on_host.dense(chain);
@@ -191,8 +211,8 @@ std::vector<std::string> Dispatch::describe(const Job& job, const Route& route) 
   if (!how_.empty()) reason += "; " + how_;
   std::vector<std::string> lines;
   for (const Shape& shape : job.chain ? job.chain->products : std::vector{offer_.shape}) {
-    lines.push_back(
-        text(route.on_device ? "device " : "cpu ", info(offer_.scalar).name, ' ', shape, " (", reason, ')'));
+    lines.push_back(text(route.on_device ? "device " : "cpu ", info(offer_.scalar).name, ' ', shape,
+                         structure_name(offer_), " (", reason, ')'));
   }
   return lines;
 }

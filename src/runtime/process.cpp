@@ -8,7 +8,16 @@
 
 namespace eigen_cl::detail {
 
-std::atomic<double> smallest_considered{0};
+constexpr double options_unread = -1;
+std::atomic<double> smallest_considered{options_unread};
+
+bool Process::is_needless_for(double multiply_adds) {
+  double expected = options_unread;
+  if (smallest_considered == expected && !may_change_routes(has_environment_variable)) {
+    smallest_considered.compare_exchange_strong(expected, smallest_weighed);
+  }
+  return !is_considered(multiply_adds);
+}
 
 Process& Process::instance() {
   static auto* const process = new Process;

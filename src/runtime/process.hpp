@@ -11,6 +11,10 @@ class Process {
   /// Never destroyed: static destructors and other threads may still multiply during exit.
   static Process& instance();
 
+  /// Whether a product stays on the CPU and concerns no kept copy. For a small one under default settings, finding
+  /// that out allocates nothing, not even the instance, so real-time code is safe from its first product on.
+  static bool is_needless_for(double multiply_adds);
+
   std::shared_ptr<Session> session();
   void configure(const Options& options);
 

@@ -91,6 +91,10 @@ ParsedOptions parse_options(const std::function<std::optional<std::string>(const
   return parsed;
 }
 
+bool may_change_routes(bool (*is_set)(const char*)) {
+  return is_set("EIGEN_CL_MODE") || is_set("EIGEN_CL_THRESHOLD") || is_set("EIGEN_CL_LOG");
+}
+
 void validate(const Options& options) {
   if (options.memory_limit && *options.memory_limit < smallest_memory_limit) {
     throw Error(text("Options::memory_limit is ", *options.memory_limit, ", but must be at least ",

@@ -19,6 +19,9 @@ struct ParsedOptions {
 /// `variable` gives a variable's value, or nothing if it is unset.
 ParsedOptions parse_options(const std::function<std::optional<std::string>(const char*)>& variable);
 
+/// Whether a variable is set that may bring small products into the library.
+bool may_change_routes(bool (*is_set)(const char*));
+
 /// Throws Error, naming the field.
 void validate(const Options& options);
 

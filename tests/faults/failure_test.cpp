@@ -62,6 +62,20 @@ TEST_P(Failures, LeaveAnAliasedAssignmentRightWhenTheDeviceIsLost) {
   sweep(by_loops(old.leftCols(8), b), for_ever, [&] { c = offload(c.leftCols(8) * b); });
 }
 
+TEST_P(Failures, AddATriangularResultExactlyOnce) {
+  MatrixXf expected = old;
+  expected.triangularView<Eigen::Lower>() += by_loops(a, b);
+  sweep(expected, 1, [&] { c.triangularView<Eigen::Lower>() += offload(a * b); });
+}
+
+TEST_P(Failures, AddBothTrianglesOfASelfAdjointOperandExactlyOnce) {
+  const MatrixXf half = integers(512, 512, 4);
+  const MatrixXf whole = half.selfadjointView<Eigen::Upper>();
+  MatrixXf expected = old;
+  expected.leftCols(8) += by_loops(whole, a);
+  sweep(expected, 1, [&] { c.leftCols(8) += offload(half.selfadjointView<Eigen::Upper>() * a); });
+}
+
 TEST_P(Failures, AddAChainExactlyOnce) {
   Options settings = on_device_or_cpu();
   settings.transfer = GetParam();

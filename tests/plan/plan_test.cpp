@@ -21,7 +21,7 @@ TEST(Tiles, CoverRandomProductsOnceWithinTheBudget) {
   for (int round = 0; round < 500; ++round) {
     const Shape shape{up_to(13), up_to(13), up_to(13)};
     const MemoryBudget budget{mib * up_to(10), mib * up_to(8)};
-    const TilePlan plan = plan_tiles(product_of_shape(all_scalars[engine() % 6].type, shape), budget,
+    const TilePlan plan = plan_tiles(normalised(product_of_shape(all_scalars[engine() % 6].type, shape)), budget,
                                      round % 2 == 0 ? Overlap::none : Overlap::transfers_with_kernels);
     ASSERT_LE(plan.bytes(), budget.bytes) << shape;
     ASSERT_LE(std::max({plan.a.bytes, plan.b.bytes, plan.c.bytes}), budget.largest_buffer) << shape;
@@ -42,7 +42,8 @@ TEST(Tiles, CoverRandomProductsOnceWithinTheBudget) {
 
 TEST(Tiles, ReachPastTwoToThe31Elements) {
   const Shape shape{65536, 8, 40000};
-  const TilePlan plan = plan_tiles(product_of_shape(f32, shape), {gib, 256 * mib}, Overlap::transfers_with_kernels);
+  const TilePlan plan =
+      plan_tiles(normalised(product_of_shape(f32, shape)), {gib, 256 * mib}, Overlap::transfers_with_kernels);
   const Step last = plan.steps().back();
   EXPECT_EQ(last.rows.end() * last.depth.end(), shape.m * shape.k);
   EXPECT_GT(plan.traffic, 4 * 0x1p31);
@@ -50,7 +51,7 @@ TEST(Tiles, ReachPastTwoToThe31Elements) {
 
 TEST(Cost, GivesAPlainAndAThreadedBuildDifferentAnswers) {
   const auto device_wins = [](const Shape& shape, const CpuBuild& build) {
-    return device_seconds(f32, shape, hopeful_rates()) <
+    return device_seconds({f32, shape, {}}, hopeful_rates()) <
            cpu_seconds({f32, shape, build}, typical_rates(f32, build, 16), 16);
   };
   const CpuBuild plain{4, 1, false};
@@ -64,8 +65,8 @@ TEST(Cost, GivesAPlainAndAThreadedBuildDifferentAnswers) {
 TEST(Cost, RisesWhenLittleMemoryForcesRepeatedUploads) {
   DeviceRates tight = hopeful_rates();
   tight.budget = {mib, mib};
-  EXPECT_GT(device_seconds(f32, {4096, 4096, 4096}, tight),
-            3 * device_seconds(f32, {4096, 4096, 4096}, hopeful_rates()));
+  EXPECT_GT(device_seconds({f32, {4096, 4096, 4096}, {}}, tight),
+            3 * device_seconds({f32, {4096, 4096, 4096}, {}}, hopeful_rates()));
 }
 
 TEST(Cost, InterpolatesItsCurves) {

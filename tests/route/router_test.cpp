@@ -15,12 +15,14 @@ using testing::HasSubstr;
 
 int probes = 0;
 
-void slow_cpu(const Shape& shape, const void* /*a*/, const void* /*b*/, void* /*c*/) {
+void slow_cpu(const Shape& shape, const void* /*a*/, const void* /*b*/, void* /*c*/, bool /*on_threads*/) {
   ++probes;
   std::this_thread::sleep_for(std::chrono::duration<double>(shape.multiply_adds() / 1e7));
 }
 
-void fast_cpu(const Shape& /*shape*/, const void* /*a*/, const void* /*b*/, void* /*c*/) { ++probes; }
+void fast_cpu(const Shape& /*shape*/, const void* /*a*/, const void* /*b*/, void* /*c*/, bool /*on_threads*/) {
+  ++probes;
+}
 
 Offer slow(Index side) { return {ScalarType::float32, {side, side, side}, {4, 1}, slow_cpu}; }
 Offer fast(Index side) { return {ScalarType::float32, {side, side, side}, {16, 16, true}, fast_cpu}; }

@@ -176,6 +176,24 @@ cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks
   return status;
 }
 
+cl_int clEnqueueWriteBufferRect(cl_command_queue queue, cl_mem buffer, cl_bool blocks, const size_t* origin,
+                                const size_t* host_origin, const size_t* region, size_t pitch, size_t slice,
+                                size_t host_pitch, size_t host_slice, const void* from, cl_uint waits,
+                                const cl_event* events, cl_event* event) {
+  return counting_event(FORWARD(clEnqueueWriteBufferRect, queue, buffer, blocks, origin, host_origin, region, pitch,
+                                slice, host_pitch, host_slice, from, waits, events, event),
+                        event);
+}
+
+cl_int clEnqueueReadBufferRect(cl_command_queue queue, cl_mem buffer, cl_bool blocks, const size_t* origin,
+                               const size_t* host_origin, const size_t* region, size_t pitch, size_t slice,
+                               size_t host_pitch, size_t host_slice, void* to, cl_uint waits, const cl_event* events,
+                               cl_event* event) {
+  return counting_event(FORWARD(clEnqueueReadBufferRect, queue, buffer, blocks, origin, host_origin, region, pitch,
+                                slice, host_pitch, host_slice, to, waits, events, event),
+                        event);
+}
+
 void* clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, cl_map_flags flags, size_t offset,
                          size_t bytes, cl_uint waits, const cl_event* events, cl_event* event, cl_int* status) {
   void* const memory =

@@ -68,6 +68,10 @@ struct Reads<Eigen::DiagonalWrapper<Vector>> {
 
 template <class Child>
 struct Reads<Eigen::Transpose<Child>> : ReadsChild {};
+template <class Child, unsigned Mode>
+struct Reads<Eigen::TriangularView<Child, Mode>> : ReadsChild {};
+template <class Child, unsigned Half>
+struct Reads<Eigen::SelfAdjointView<Child, Half>> : ReadsChild {};
 template <class Scalar, class Child>
 struct Reads<Eigen::CwiseUnaryOp<Eigen::internal::scalar_conjugate_op<Scalar>, Child>> : ReadsChild {};
 template <class Scalar, class Child>

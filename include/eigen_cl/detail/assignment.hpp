@@ -14,9 +14,17 @@
 
 namespace eigen_cl::detail {
 
+template <class Destination>
+Offer chain_offer(bool adds_to_c) {
+  Offer offer = offer_of<typename Destination::Scalar>(FrontEnd::offload, Threads::all);
+  offer.c_is_row_major = Destination::IsRowMajor;
+  offer.adds_to_c = adds_to_c;
+  return offer;
+}
+
 template <class Destination, class Source>
 EIGEN_DONT_INLINE bool offer_chain(Destination& c, const Source& source, std::complex<double> alpha, double beta) {
-  return multiply_chain(offer_of<Destination>(beta != 0), scaled(term_of(source), alpha), beta, view_of<void>(c));
+  return multiply_chain(chain_offer<Destination>(beta != 0), scaled(term_of(source), alpha), beta, view_of<void>(c));
 }
 
 /// c = alpha · source + beta · c, if the source is a chain and the device takes it whole.
@@ -31,10 +39,10 @@ bool runs_as_chain(Destination& c, const Source& source, std::complex<double> al
   }
 }
 
-template <class Lhs, class Rhs, int Kind>
+template <class Lhs, class Rhs>
 class MarkedEvaluation {
   using Scalar = typename Eigen::Product<Lhs, Rhs>::Scalar;
-  using Unmarked = Eigen::internal::generic_product_impl<Lhs, Rhs, Eigen::DenseShape, Eigen::DenseShape, Kind>;
+  using Unmarked = Eigen::internal::generic_product_impl<Lhs, Rhs>;
 
  public:
   // Eigen fixes these names.
@@ -70,28 +78,16 @@ class MarkedEvaluation {
       if constexpr (is_chain<MarkedProduct<Lhs, Rhs>>) {
         if (runs_as_chain(c, MarkedProduct<Lhs, Rhs>(a, b), to_complex(alpha), beta)) return;
       }
-      if (is_considered(shape_of(a, b).multiply_adds()) && a.cols() == b.rows() && c.rows() == a.rows() &&
-          c.cols() == b.cols()) {
-        return consider(c, a, b.operand(), alpha, beta, by_eigen);
-      }
+      if (is_considered(c, a, b)) return offer_out_of_line(c, a, b.operand(), alpha, beta, by_eigen);
     }
     by_eigen();
   }
 
-  // Kept out of line, so that a small product pays only for the test above.
+  // Taking the lambda's address in the caller would slow small products.
   template <class Destination, class ByEigen>
-  static EIGEN_DONT_INLINE void consider(Destination& c, const Lhs& a, const Rhs& b, Scalar alpha, double beta,
-                                         ByEigen by_eigen) {
-    Offer offer = offer_of<Destination>(a, b, beta != 0);
-    offer.c = addresses_of(c);
-    detail::multiply(offer, by_eigen, [&](UseProduct use) {
-      with_view(a, [&](const View<const void>& a_view, const Scalar& a_scale) {
-        with_view(b, [&](const View<const void>& b_view, const Scalar& b_scale) {
-          const Scalar scale = alpha * a_scale * b_scale;
-          use({ScalarTraits<Scalar>::type, to_complex(scale), a_view, b_view, beta, view_of<void>(c)});
-        });
-      });
-    });
+  static EIGEN_DONT_INLINE void offer_out_of_line(Destination& c, const Lhs& a, const Rhs& b, Scalar alpha, double beta,
+                                                  ByEigen by_eigen) {
+    offer_product(FrontEnd::offload, c, a, b, alpha, beta, by_eigen);
   }
 };
 
@@ -185,11 +181,19 @@ namespace Eigen::internal {
 
 template <class Lhs, class Rhs>
 struct generic_product_impl<Lhs, eigen_cl::detail::Marked<Rhs>, DenseShape, DenseShape, GemmProduct>
-    : eigen_cl::detail::MarkedEvaluation<Lhs, Rhs, GemmProduct> {};
+    : eigen_cl::detail::MarkedEvaluation<Lhs, Rhs> {};
 
 template <class Lhs, class Rhs>
 struct generic_product_impl<Lhs, eigen_cl::detail::Marked<Rhs>, DenseShape, DenseShape, GemvProduct>
-    : eigen_cl::detail::MarkedEvaluation<Lhs, Rhs, GemvProduct> {};
+    : eigen_cl::detail::MarkedEvaluation<Lhs, Rhs> {};
+
+template <class Lhs, class Rhs, int Kind>
+struct generic_product_impl<Lhs, eigen_cl::detail::Marked<Rhs>, TriangularShape, DenseShape, Kind>
+    : eigen_cl::detail::MarkedEvaluation<Lhs, Rhs> {};
+
+template <class Lhs, class Rhs, int Kind>
+struct generic_product_impl<Lhs, eigen_cl::detail::Marked<Rhs>, SelfAdjointShape, DenseShape, Kind>
+    : eigen_cl::detail::MarkedEvaluation<Lhs, Rhs> {};
 
 /// D + A * B and D - A * B, which Eigen assigns one side at a time.
 template <class Destination, class Other, class Lhs, class Rhs, class First, class Second>

@@ -1,10 +1,9 @@
-// What front ends call in the compiled library.
+// What front ends call in the compiled library. It needs no header of Eigen's.
 #pragma once
 
 #include <eigen_cl/detail/export.hpp>
 #include <eigen_cl/detail/function_ref.hpp>
 #include <eigen_cl/detail/product.hpp>
-#include <eigen_cl/detail/term.hpp>
 
 #include <atomic>
 #include <functional>
@@ -12,8 +11,10 @@
 
 namespace eigen_cl::detail {
 
-/// Products with fewer multiply-adds stay on the CPU without a call into the library. It is zero until the options
-/// have been read, and whenever the library must see every product.
+struct Term;
+
+/// Products with fewer multiply-adds stay on the CPU without a call into the library. It is negative until the options
+/// have been read, and zero whenever the library must see every product.
 EIGEN_CL_EXPORT extern std::atomic<double> smallest_considered;
 
 inline bool is_considered(double multiply_adds) {
@@ -36,29 +37,36 @@ struct Team {
   void (*run)(int size, FunctionRef<int> work) = nullptr;
 };
 
+/// c = a · b for column-major arrays without gaps, as the caller's Eigen does it on all its threads or on one.
+using MultiplyArrays = void (*)(const Shape& shape, const void* a, const void* b, void* c, bool on_threads);
+
 /// A product whose operands have not been evaluated, and the caller's own Eigen to compare the device with.
 struct Offer {
   ScalarType scalar = ScalarType::float32;
   Shape shape;
   CpuBuild build;
-  /// c = a · b for column-major arrays without gaps, as Eigen does it. The library times this.
-  void (*multiply_arrays)(const Shape& shape, const void* a, const void* b, void* c) = nullptr;
-  /// Finishes a part that a failed device has left.
-  void (*recover)(const HostProduct& part) = nullptr;
+  /// The library times this.
+  MultiplyArrays multiply_arrays = nullptr;
+  /// The same for the type of the sums. It finishes what a failed device has left.
+  MultiplyArrays multiply_sums = nullptr;
   Team team = {};
   bool c_is_row_major = false;
   bool adds_to_c = false;
-  /// For finding kept copies. An operand that must be evaluated has no storage.
+  bool is_intercepted = false;  // by a hook or a BLAS symbol
+  /// For their structures, and for finding kept copies. An operand that must be evaluated has no storage.
   View<const void> a = {}, b = {};
   AddressRange c = {};
+  Structure c_structure = {};
 };
 
 /// The caller's own Eigen, for arrays that are in host memory.
 struct HostCode {
   ScalarType scalar = ScalarType::float32;
+  Team team = {};
+  MultiplyArrays multiply_sums = nullptr;
+  /// If there is one, it saves copying the operands for multiply_sums.
   void (*multiply)(const HostProduct& product) = nullptr;
   std::complex<double> (*dot)(const void* left, const void* right, Index size) = nullptr;
-  Team team = {};
 };
 
 /// Says where a kept matrix is now.
@@ -69,6 +77,23 @@ using UseProduct = FunctionRef<const HostProduct&>;
 /// Completes a product by calling one of the two: `by_eigen`, or `lower`, which evaluates the operands and hands the
 /// product on. May start the device.
 EIGEN_CL_EXPORT void multiply(const Offer& offer, FunctionRef<> by_eigen, FunctionRef<UseProduct> lower);
+
+/// The same for a product whose operands are all in memory. Of the offer it needs only what describes the CPU.
+EIGEN_CL_EXPORT void multiply_views(const Offer& offer, const HostProduct& product, FunctionRef<> by_eigen);
+
+/// x = alpha · t⁻¹ · x, or alpha · t · x, for a square triangular t.
+struct InPlace {
+  View<const void> t;
+  View<void> x;
+  std::complex<double> alpha = 1;
+  bool solves = true;
+};
+
+/// Does the job, with this alpha, for the block of t's diagonal in these rows.
+using OnDiagonal = FunctionRef<Range, std::complex<double>>;
+
+/// Sends what lies off t's diagonal to the device, as far as that pays. Of the offer it needs as little as the above.
+EIGEN_CL_EXPORT void substitute(const Offer& offer, const InPlace& job, OnDiagonal on_cpu);
 
 /// c = chain + beta · c, with intermediate results on the device. Returns false, with c untouched, if its products are
 /// better routed one by one. The offer has no shape.

@@ -4,7 +4,6 @@
 #include <eigen_cl/detail/product.hpp>
 #include <eigen_cl/detail/scalars.hpp>
 
-#include <Eigen/Core>
 #include <type_traits>
 
 namespace eigen_cl::detail {
@@ -27,7 +26,7 @@ inline constexpr bool has_true_strides<Node, std::void_t<Nested<Node>>> =
     !hides_its_strides<Node> && has_true_strides<Nested<Node>>;
 
 template <class Expression>
-constexpr bool is_in_memory = (static_cast<unsigned>(Expression::Flags) & Eigen::DirectAccessBit) != 0 &&
+constexpr bool is_in_memory = (static_cast<unsigned>(Expression::Flags) & eigen::direct_access_bit) != 0 &&
                               has_true_strides<std::remove_const_t<Expression>>;
 
 template <class Storage, class Matrix>
@@ -39,13 +38,86 @@ View<Storage> view_of(Matrix& matrix, bool conjugated = false) {
 template <class Operand>
 using Bare = std::decay_t<typename Eigen::internal::blas_traits<Operand>::ExtractType>;
 
+template <class Lhs, class Rhs>
+inline constexpr bool has_dynamic_size =
+    Lhs::MaxSizeAtCompileTime == eigen::dynamic || Rhs::MaxSizeAtCompileTime == eigen::dynamic;
+
+/// Of one of Eigen's modes, such as UnitLower. No mode is a general matrix.
+constexpr Structure structure_of(int mode) {
+  if (mode == 0) return {};
+  const Structure::Half half = (mode & eigen::lower) != 0 ? Structure::Half::lower : Structure::Half::upper;
+  if ((mode & eigen::self_adjoint) != 0) return {half, Structure::Diagonal::real, Structure::Rest::adjoint};
+  if ((mode & eigen::unit_diagonal) != 0) return {half, Structure::Diagonal::unit};
+  return (mode & eigen::zero_diagonal) != 0 ? Structure{half}.strict() : Structure{half};
+}
+
+/// A view of a matrix, where Eigen has already taken its own apart.
+template <class Matrix, int Mode>
+struct InMode {
+  const Matrix& matrix;
+
+  [[nodiscard]] Index rows() const { return matrix.rows(); }
+  [[nodiscard]] Index cols() const { return matrix.cols(); }
+};
+
+template <class Operand>
+inline constexpr int mode_of = 0;
+template <class Matrix, unsigned Mode>
+inline constexpr int mode_of<Eigen::TriangularView<Matrix, Mode>> = Mode;
+template <class Matrix, unsigned Half>
+inline constexpr int mode_of<Eigen::SelfAdjointView<Matrix, Half>> = Half | eigen::self_adjoint;
+template <class Matrix, int Mode>
+inline constexpr int mode_of<InMode<Matrix, Mode>> = Mode;
+
+/// The dense expression that an operand is, or is a view of.
+template <class Operand>
+decltype(auto) without_mode(const Operand& operand) {
+  if constexpr (mode_of<Operand> == 0) {
+    return operand;
+  } else {
+    return operand.nestedExpression();
+  }
+}
+template <class Matrix, int Mode>
+const Matrix& without_mode(const InMode<Matrix, Mode>& operand) {
+  return operand.matrix;
+}
+
+template <class Operand>
+using WithoutMode = std::decay_t<decltype(without_mode(std::declval<const Operand&>()))>;
+
+/// It has no storage if the operand must be evaluated first.
+template <class Operand>
+View<const void> view_if_in_memory(const Operand& operand) {
+  using Dense = WithoutMode<Operand>;
+  View<const void> view;
+  if constexpr (is_in_memory<Bare<Dense>>) {
+    const Bare<Dense>& matrix = Eigen::internal::blas_traits<Dense>::extract(without_mode(operand));
+    view = view_of<const void>(matrix);
+  }
+  view.structure = structure_of(mode_of<Operand>);
+  return view;
+}
+
 /// Calls use(view, scale). The view is valid during the call.
 template <class Operand, class Use>
 void with_view(const Operand& operand, const Use& use) {
-  using Traits = Eigen::internal::blas_traits<Operand>;
-  using Held = std::conditional_t<is_in_memory<Bare<Operand>>, Bare<Operand>, typename Bare<Operand>::PlainObject>;
-  const Held& matrix = Traits::extract(operand);
-  use(view_of<const void>(matrix, Traits::NeedToConjugate != 0), Traits::extractScalarFactor(operand));
+  using Dense = WithoutMode<Operand>;
+  using Traits = Eigen::internal::blas_traits<Dense>;
+  using Plain = typename Bare<Dense>::PlainObject;
+  using Scalar = typename Dense::Scalar;
+  const auto use_matrix = [&](const auto& matrix, bool conjugated, const Scalar& scale) {
+    View<const void> view = view_of<const void>(matrix, conjugated);
+    view.structure = structure_of(mode_of<Operand>);
+    use(view, scale);
+  };
+  const Dense& dense = without_mode(operand);
+  const Scalar scale = Traits::extractScalarFactor(dense);
+  if constexpr ((mode_of<Operand> & eigen::unit_diagonal) != 0) {
+    if (scale != Scalar(1)) return use_matrix(Plain(dense), false, Scalar(1));  // the ones are not scaled
+  }
+  const std::conditional_t<is_in_memory<Bare<Dense>>, Bare<Dense>, Plain>& matrix = Traits::extract(dense);
+  use_matrix(matrix, Traits::NeedToConjugate != 0, scale);
 }
 
 }  // namespace eigen_cl::detail

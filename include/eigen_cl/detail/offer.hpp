@@ -1,29 +1,42 @@
-// Describes the caller's own Eigen to the library. All of this is compiled with the caller's flags.
+// Describes the caller's own Eigen and its products to the library. All of this is compiled with the caller's flags.
 #pragma once
 
+#include <eigen_cl/detail/array_product.hpp>
 #include <eigen_cl/detail/backend.hpp>
 #include <eigen_cl/detail/lowering.hpp>
-#include <eigen_cl/detail/recovery.hpp>
 #include <eigen_cl/detail/scalars.hpp>
 
-#include <Eigen/Core>
+#ifdef _OPENMP
+#include <omp.h>
+#endif
 
 namespace eigen_cl::detail {
 
-template <class Lhs, class Rhs>
-Shape shape_of(const Lhs& lhs, const Rhs& rhs) {
-  return {lhs.rows(), rhs.cols(), lhs.cols()};
+enum class FrontEnd : bool { offload, hook };
+
+/// Eigen shares out only general products among its threads.
+enum class Threads : bool { one, all };
+
+/// A template, so that a file without Eigen need not define nbThreads().
+template <class Scalar>
+int eigen_thread_count() {
+#ifdef _OPENMP
+  if (omp_get_num_threads() > 1) return 1;  // Eigen does not nest parallel regions
+#endif
+  const int threads = Eigen::nbThreads();
+  return threads > 1 ? threads : 1;
 }
 
-inline Team team() {
-#ifdef EIGEN_HAS_OPENMP
-  const auto run = [](int size, FunctionRef<int> work) {
+template <class Scalar>
+Team team() {
+#ifdef _OPENMP
+  return {eigen_thread_count<Scalar>(), [](int size, FunctionRef<int> work) {
 #pragma omp parallel num_threads(size)
-    work(omp_get_thread_num());
-  };
-  if (omp_get_num_threads() == 1) return {Eigen::nbThreads(), run};  // Eigen does not nest parallel regions
-#endif
+            work(omp_get_thread_num());
+          }};
+#else
   return {};
+#endif
 }
 
 template <class Scalar>
@@ -31,52 +44,73 @@ CpuBuild cpu_build(int threads) {
   CpuBuild build;
   build.lanes = Eigen::internal::packet_traits<Scalar>::size;
   build.threads = threads;
-#ifdef EIGEN_HAS_SINGLE_INSTRUCTION_MADD
-  build.has_fma = true;
+#if defined(__FMA__) || defined(__ARM_FEATURE_FMA) || defined(__ALTIVEC__)
+  build.has_fma = build.lanes > 1;
 #endif
-#ifdef EIGEN_USE_BLAS
-  build.uses_blas = std::is_same_v<SumOf<Scalar>, Scalar>;
-#endif
+  build.uses_blas = uses_blas<Scalar>;
 #if defined(__GNUC__) && !defined(__OPTIMIZE__)
   build.is_optimised = false;
 #endif
   return build;
 }
 
+/// With no product yet.
 template <class Scalar>
-void multiply_arrays(const Shape& shape, const void* a, const void* b, void* c) {
-  using Matrix = Eigen::Matrix<Scalar, Eigen::Dynamic, Eigen::Dynamic>;
-  Eigen::Map<Matrix>(static_cast<Scalar*>(c), shape.m, shape.n).noalias() =
-      Eigen::Map<const Matrix>(static_cast<const Scalar*>(a), shape.m, shape.k) *
-      Eigen::Map<const Matrix>(static_cast<const Scalar*>(b), shape.k, shape.n);
+Offer offer_of(FrontEnd front_end, Threads threads) {
+  Offer offer;
+  offer.scalar = ScalarTraits<Scalar>::type;
+  offer.team = team<Scalar>();
+  offer.build = cpu_build<Scalar>(threads == Threads::all ? eigen_thread_count<Scalar>() : 1);
+  offer.multiply_arrays = multiply_arrays<Scalar>;
+  offer.multiply_sums = multiply_arrays<SumOf<Scalar>>;
+  offer.is_intercepted = front_end == FrontEnd::hook;
+  return offer;
 }
 
-/// For products that are assigned to a `Destination`.
-template <class Destination>
-Offer offer_of(bool adds_to_c) {
-  using Scalar = typename Destination::Scalar;
-  const Team threads = team();
-  return {ScalarTraits<Scalar>::type, {},      cpu_build<Scalar>(threads.size), multiply_arrays<Scalar>,
-          multiply_on_cpu<Scalar>,    threads, Destination::IsRowMajor,         adds_to_c};
+template <class Lhs, class Rhs>
+Shape shape_of(const Lhs& lhs, const Rhs& rhs) {
+  return {lhs.rows(), rhs.cols(), lhs.cols()};
 }
 
-template <class Operand>
-View<const void> view_if_in_memory(const Operand& operand) {
-  if constexpr (is_in_memory<Bare<Operand>>) {
-    const Bare<Operand>& matrix = Eigen::internal::blas_traits<Operand>::extract(operand);
-    return view_of<const void>(matrix);
-  } else {
-    return {};
-  }
-}
-
+/// For a product that is written to the `c_structure` of a `Destination`.
 template <class Destination, class Lhs, class Rhs>
-Offer offer_of(const Lhs& a, const Rhs& b, bool adds_to_c) {
-  Offer offer = offer_of<Destination>(adds_to_c);
+Offer offer_of(FrontEnd front_end, const Lhs& a, const Rhs& b, bool adds_to_c, Structure c_structure = {}) {
+  const bool is_general = mode_of<Lhs> == 0 && mode_of<Rhs> == 0 && c_structure.is_general();
+  Offer offer = offer_of<typename Destination::Scalar>(front_end, is_general ? Threads::all : Threads::one);
   offer.shape = shape_of(a, b);
+  offer.c_is_row_major = Destination::IsRowMajor;
+  offer.adds_to_c = adds_to_c;
   offer.a = view_if_in_memory(a);
   offer.b = view_if_in_memory(b);
+  offer.c_structure = c_structure;
   return offer;
+}
+
+/// Whether c = a · b is well formed, and large enough to ask the library about.
+template <class Destination, class Lhs, class Rhs>
+bool is_considered(const Destination& c, const Lhs& a, const Rhs& b) {
+  return is_considered(shape_of(a, b).multiply_adds()) && a.cols() == b.rows() && c.rows() == a.rows() &&
+         c.cols() == b.cols();
+}
+
+/// c = alpha · a · b + beta · c, on either side. Kept out of line, so that a small product pays only for the test
+/// above.
+template <class Destination, class Lhs, class Rhs>
+[[gnu::noinline]] void offer_product(FrontEnd front_end, Destination& c, const Lhs& a, const Rhs& b,
+                                     typename Destination::Scalar alpha, double beta, FunctionRef<> by_eigen,
+                                     Structure c_structure = {}) {
+  using Scalar = typename Destination::Scalar;
+  Offer offer = offer_of<Destination>(front_end, a, b, beta != 0, c_structure);
+  View<void> c_view = view_of<void>(c);
+  c_view.structure = c_structure;
+  offer.c = addresses_of(c_view.on<const void>(c_view.storage), sizeof(Scalar));
+  multiply(offer, by_eigen, [&](UseProduct use) {
+    with_view(a, [&](const View<const void>& a_view, const Scalar& a_scale) {
+      with_view(b, [&](const View<const void>& b_view, const Scalar& b_scale) {
+        use({offer.scalar, to_complex(alpha * a_scale * b_scale), a_view, b_view, beta, c_view});
+      });
+    });
+  });
 }
 
 }  // namespace eigen_cl::detail

@@ -1,13 +1,13 @@
 // One product as plain data. Templates on Eigen's types end here: front ends fill these in, the library runs them.
 #pragma once
 
+#include <eigen_cl/detail/structure.hpp>
+
 #include <complex>
 #include <cstddef>
 #include <cstdint>
 
 namespace eigen_cl::detail {
-
-using Index = std::ptrdiff_t;
 
 enum class ScalarType : std::uint8_t { float32, float64, complex64, complex128, float16, bfloat16 };
 
@@ -39,21 +39,25 @@ struct View {
   Index row_stride = 0;
   Index col_stride = 0;
   bool conjugated = false;
+  Structure structure = {};
 
   [[nodiscard]] Index size() const { return rows * cols; }
   [[nodiscard]] Index index_of(Index row, Index col) const { return offset + row * row_stride + col * col_stride; }
 
   [[nodiscard]] View block(Range row_range, Range col_range) const {
     const Index first = index_of(row_range.start, col_range.start);
-    return {storage, first, row_range.size, col_range.size, row_stride, col_stride, conjugated};
+    return {storage,    first,      row_range.size, col_range.size,
+            row_stride, col_stride, conjugated,     structure.from(row_range.start, col_range.start)};
   }
 
-  [[nodiscard]] View transposed() const { return {storage, offset, cols, rows, col_stride, row_stride, conjugated}; }
+  [[nodiscard]] View transposed() const {
+    return {storage, offset, cols, rows, col_stride, row_stride, conjugated, structure.transposed()};
+  }
 
   /// The same elements of other storage.
   template <class Other>
   [[nodiscard]] View<Other> on(Other* other) const {
-    return {other, offset, rows, cols, row_stride, col_stride, conjugated};
+    return {other, offset, rows, cols, row_stride, col_stride, conjugated, structure};
   }
 
   /// The indices from the lowest element to the highest.
@@ -80,6 +84,7 @@ inline AddressRange addresses_of(const View<const void>& view, std::size_t eleme
 }
 
 /// c = alpha · a · b + beta · c. With beta = 0, c is not read. c does not overlap a or b.
+/// At most one of the three has a structure. Of a triangular c, only the elements that count are written.
 template <class Storage>
 struct Product {
   ScalarType scalar = ScalarType::float32;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <eigen_cl/detail/backend.hpp>
-#include <eigen_cl/detail/recovery.hpp>
+#include <eigen_cl/detail/offer.hpp>
 #include <eigen_cl/detail/scalars.hpp>
 #include <eigen_cl/detail/term.hpp>
 
@@ -46,16 +46,12 @@ void with_map(const View<const void>& view, const Use& use) {
 /// For a column-major C and a beta of 0 or 1.
 template <class Scalar>
 void multiply_in_place(const HostProduct& product) {
-  if constexpr (std::is_same_v<SumOf<Scalar>, Scalar>) {
-    Eigen::Map<SumMatrix<Scalar>, 0, Eigen::OuterStride<>> c(static_cast<Scalar*>(product.c.storage) + product.c.offset,
-                                                             product.c.rows, product.c.cols, product.c.col_stride);
-    if (product.beta == 0.0) c.setZero();
-    with_map<Scalar>(product.a, [&](const auto& a) {
-      with_map<Scalar>(product.b, [&](const auto& b) { c.noalias() += from_complex<Scalar>(product.alpha) * a * b; });
-    });
-  } else {
-    multiply_on_cpu<Scalar>(product);  // sums in float, as the device does
-  }
+  Eigen::Map<Eigen::Matrix<Scalar, Eigen::Dynamic, Eigen::Dynamic>, 0, Eigen::OuterStride<>> c(
+      static_cast<Scalar*>(product.c.storage) + product.c.offset, product.c.rows, product.c.cols, product.c.col_stride);
+  if (product.beta == 0.0) c.setZero();
+  with_map<Scalar>(product.a, [&](const auto& a) {
+    with_map<Scalar>(product.b, [&](const auto& b) { c.noalias() += from_complex<Scalar>(product.alpha) * a * b; });
+  });
 }
 
 template <class Scalar>
@@ -64,6 +60,15 @@ std::complex<double> dot_of_arrays(const void* left, const void* right, Index si
     return Eigen::Map<const Eigen::Matrix<Scalar, Eigen::Dynamic, 1>>(static_cast<const Scalar*>(data), size);
   };
   return to_complex(vector(left).template cast<SumOf<Scalar>>().dot(vector(right).template cast<SumOf<Scalar>>()));
+}
+
+template <class Scalar>
+HostCode host_code_for() {
+  HostCode code{ScalarTraits<Scalar>::type, team<Scalar>(), multiply_arrays<SumOf<Scalar>>, nullptr,
+                dot_of_arrays<Scalar>};
+  // Narrow types are summed in float, as on the device.
+  if constexpr (std::is_same_v<SumOf<Scalar>, Scalar>) code.multiply = multiply_in_place<Scalar>;
+  return code;
 }
 
 }  // namespace eigen_cl::detail

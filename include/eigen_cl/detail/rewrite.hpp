@@ -2,6 +2,7 @@
 // keep their type, and are not copied.
 #pragma once
 
+#include <eigen_cl/detail/lowering.hpp>
 #include <eigen_cl/detail/marked.hpp>
 #include <eigen_cl/detail/scalars.hpp>
 
@@ -43,16 +44,21 @@ inline constexpr bool is_marked = false;
 template <class Operand>
 inline constexpr bool is_marked<Marked<Operand>> = true;
 
+/// Dense, or a triangular or self-adjoint view of something dense.
+template <class Node>
+constexpr bool has_dense_storage = is_dense<WithoutMode<Node>>;
+
 template <class Lhs, class Rhs, int Option>
 constexpr bool can_offload() {
-  if constexpr (Option != Eigen::DefaultProduct || !is_dense<Lhs> || !is_dense<Rhs> || is_marked<Rhs>) {
+  if constexpr (Option != Eigen::DefaultProduct || !has_dense_storage<Lhs> || !has_dense_storage<Rhs> ||
+                is_marked<Rhs>) {
     return false;
   } else {
     constexpr int kind = Eigen::internal::product_type<Lhs, Rhs>::value;
     return ScalarTraits<typename Lhs::Scalar>::supported &&
            std::is_same_v<typename Lhs::Scalar, typename Rhs::Scalar> &&
-           (kind == Eigen::GemmProduct || kind == Eigen::GemvProduct) &&
-           (Lhs::MaxSizeAtCompileTime == Eigen::Dynamic || Rhs::MaxSizeAtCompileTime == Eigen::Dynamic);
+           (kind == Eigen::GemmProduct || kind == Eigen::GemvProduct) && (mode_of<Lhs> == 0 || mode_of<Rhs> == 0) &&
+           has_dynamic_size<WithoutMode<Lhs>, WithoutMode<Rhs>>;
   }
 }
 

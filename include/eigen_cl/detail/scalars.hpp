@@ -1,9 +1,9 @@
 // The C++ types that the device can multiply.
 #pragma once
 
+#include <eigen_cl/detail/eigen_names.hpp>
 #include <eigen_cl/detail/product.hpp>
 
-#include <Eigen/Core>
 #include <complex>
 #include <type_traits>
 
@@ -39,13 +39,18 @@ template <class Scalar>
 using SumOf = typename ScalarTraits<Scalar>::Sum;
 
 template <class Scalar>
+inline constexpr bool is_complex = false;
+template <class Real>
+inline constexpr bool is_complex<std::complex<Real>> = true;
+
+template <class Scalar>
 std::complex<double> to_complex(const Scalar& value) {
   return static_cast<std::complex<double>>(static_cast<SumOf<Scalar>>(value));
 }
 
 template <class Scalar>
 Scalar from_complex(std::complex<double> value) {
-  if constexpr (Eigen::NumTraits<Scalar>::IsComplex) {
+  if constexpr (is_complex<Scalar>) {
     return static_cast<Scalar>(value);
   } else {
     return static_cast<Scalar>(static_cast<SumOf<Scalar>>(value.real()));

@@ -1,0 +1,140 @@
+// Plain Eigen code, compiled with the hooks and OpenMP.
+#include "support/forms.hpp"
+#include "support/scratch.hpp"
+#include "transparent/unhooked.hpp"
+
+namespace eigen_cl::test {
+namespace {
+
+namespace values = detail::eigen;
+static_assert(values::dynamic == Eigen::Dynamic && values::col_major == Eigen::ColMajor &&
+              values::row_major == Eigen::RowMajor && values::row_major == Eigen::RowMajorBit &&
+              values::direct_access_bit == Eigen::DirectAccessBit && values::lower == Eigen::Lower &&
+              values::upper == Eigen::Upper && values::unit_diagonal == Eigen::UnitDiag &&
+              values::zero_diagonal == Eigen::ZeroDiag && values::self_adjoint == Eigen::SelfAdjoint &&
+              values::on_the_left == Eigen::OnTheLeft && values::specialised == Eigen::Specialized &&
+              values::built_in == Eigen::BuiltIn && values::no_unrolling == Eigen::NoUnrolling &&
+              values::gemm_product == Eigen::GemmProduct);
+
+struct Unchanged {
+  template <class Expression>
+  static Expression of(const Expression& expression) {
+    return expression;
+  }
+};
+
+class Hooks : public OnDevice {
+ protected:
+  const MatrixXf a = integers(90, 90, 1);
+  const MatrixXf b = integers(90, 90, 2);
+  const MatrixXf product = by_loops(a, b);
+  MatrixXf c = MatrixXf::Constant(90, 90, NAN);
+};
+
+TEST_F(Hooks, SeeAProductOnceHoweverManyThreadsEigenHas) {
+  Eigen::setNbThreads(4);
+  EXPECT_EQ(stats_of([&] { c.noalias() = a * b; }).device_products, 1U);
+  EXPECT_EQ(stats_of([&] { c.noalias() += a * b; }).device_products, 1U);
+  EXPECT_TRUE(same(c, 2 * product));
+}
+
+TEST_F(Hooks, WorkInsideAParallelRegion) {
+  const Stats used = stats_of([&] {
+#pragma omp parallel for num_threads(3)
+    for (Index first = 0; first < 90; first += 30) c.middleCols(first, 30).noalias() = a * b.middleCols(first, 30);
+  });
+  EXPECT_EQ(used.device_products, 3U);
+  EXPECT_TRUE(same(c, product));
+}
+
+TEST_F(Hooks, DoNotRouteAgainWhatOffloadHasLeftToEigen) {
+  Options settings = on_device_or_cpu();
+  settings.threshold = 1'000'000;
+  settings.log = true;
+  configure(settings);
+  for (const std::string& log : {stderr_of([&] { c = offload(a * b); }), stderr_of([&] { c = a * b; })}) {
+    EXPECT_THAT(log, testing::MatchesRegex("eigen_cl: cpu [^\n]*\n"));
+  }
+  EXPECT_TRUE(same(c, product));
+}
+
+TEST_F(Hooks, UseKeptMatrices) {
+  const Kept kept = keep_on_device(a);
+  const VectorXf x = b.col(0);
+  VectorXf y, z;
+  const Stats used = stats_of([&] {
+    y = a * x;
+    z = a.selfadjointView<Eigen::Lower>() * x;
+  });
+  EXPECT_EQ(used.device_products, 2U);
+  EXPECT_LT(used.bytes_uploaded, 4 * sizeof(float) * 90);
+  EXPECT_TRUE(same(y, product.col(0)));
+  EXPECT_TRUE(same(z, by_loops(MatrixXf(a.selfadjointView<Eigen::Lower>()), x)));
+}
+
+TEST_F(Hooks, TakeNegativeAndOverlappingStrides) {
+  using Map = Eigen::Map<const MatrixXf, 0, Eigen::OuterStride<>>;
+  const Map windows(a.data(), 90, 90, 1), backwards(&b(0, 89), 90, 90, -90);
+  EXPECT_EQ(stats_of([&] { c = windows * backwards; }).device_products, 1U);
+  EXPECT_TRUE(same(c, by_loops(windows, backwards)));
+}
+
+TEST_F(Hooks, LeaveRealTimeCodeAlone) {
+  const Eigen::Matrix<float, 40, 40> fixed = a.topLeftCorner(40, 40);
+  Eigen::Matrix<float, 40, 40> square;
+  const Stats used = stats_of([&] {
+    square.noalias() = fixed * fixed;
+    Eigen::setNbThreads(1);
+    Eigen::internal::set_is_malloc_allowed(false);
+    c.noalias() = a * b;
+    Eigen::internal::set_is_malloc_allowed(true);
+  });
+  EXPECT_EQ(used.device_products, 0U);
+  EXPECT_TRUE(same(square, by_loops(fixed, fixed)));
+  EXPECT_TRUE(same(c, product));
+}
+
+TEST_F(Hooks, LeaveOtherScalarTypesAlone) {
+  const Eigen::MatrixXi whole = a.cast<int>();
+  Eigen::MatrixXi square;
+  EXPECT_EQ(stats_of([&] { square = whole * whole; }).device_products, 0U);
+  EXPECT_TRUE(same(square.cast<float>(), by_loops(a, a)));
+}
+
+TEST_F(Hooks, MayBeMissingFromSomeFiles) {
+  const VectorXf x = b.col(0);
+  EXPECT_TRUE(same(square_times_without_hooks(a, x), by_loops(a, by_loops(a, x))));
+}
+
+/// Solves in place, and expects the backward error of substitution, although the triangle is all but singular.
+template <int Side, int Mode, class Triangle, class Sides>
+void expect_stable_solve(const Triangle& t, Sides x) {
+  using Wide = Dense<std::complex<double>>;
+  const Wide b = x.template cast<std::complex<double>>();
+  EXPECT_GT(stats_of([&] { t.template triangularView<Mode>().template solveInPlace<Side>(x); }).device_products, 2U);
+  const Wide triangle = t.template cast<std::complex<double>>().template triangularView<Mode>();
+  const Wide solution = x.template cast<std::complex<double>>();
+  const auto times = [](const auto& matrix, const auto& sides) {
+    return Side == Eigen::OnTheLeft ? by_loops(matrix, sides) : by_loops(sides, matrix);
+  };
+  const Dense<double> magnitudes = times(triangle.cwiseAbs().eval(), solution.cwiseAbs().eval());
+  EXPECT_GT(solution.cwiseAbs().maxCoeff(), 1e6);
+  EXPECT_LT((times(triangle, solution) - b).cwiseAbs().cwiseQuotient(magnitudes).maxCoeff(), 5e-7);
+}
+
+TEST_F(Hooks, SolveAsStablyAsEigen) {
+  using Complex = Dense<std::complex<float>>;
+  std::srand(1);
+  Complex t = Complex::Random(100, 100);
+  t.diagonal().array() += 1;
+  expect_stable_solve<Eigen::OnTheLeft, Eigen::Lower>(t, Complex(Complex::Random(100, 30)));
+  expect_stable_solve<Eigen::OnTheRight, Eigen::UnitLower>(t.adjoint(), Complex(Complex::Random(30, 100)));
+  expect_stable_solve<Eigen::OnTheLeft, Eigen::Upper>(
+      t, Dense<std::complex<float>, Eigen::RowMajor>(Complex::Random(100, 30)));
+}
+
+}  // namespace
+
+INSTANTIATE_TYPED_TEST_SUITE_P(Transparent, Forms, Unchanged);
+
+}  // namespace eigen_cl::test
