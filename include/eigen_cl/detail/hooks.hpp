@@ -60,7 +60,7 @@ View<const void> vector_view(const void* data, Index size, Index step) {
 }
 
 template <class Scalar>
-[[gnu::noinline]] void offer_views(Threads threads, Scalar alpha, const View<const void>& a, const View<const void>& b,
+[[gnu::noinline, gnu::cold]] void offer_views(Threads threads, Scalar alpha, const View<const void>& a, const View<const void>& b,
                                    const View<void>& c, FunctionRef<> by_eigen) {
   if (!may_allocate<Scalar>(0)) return by_eigen();
   const Offer offer = offer_of<Scalar>(FrontEnd::hook, threads);
@@ -240,7 +240,7 @@ class SolveHook {
   }
 
  private:
-  [[gnu::noinline]] static void offer(const Triangle& triangle, Sides& x) {
+  [[gnu::noinline, gnu::cold]] static void offer(const Triangle& triangle, Sides& x) {
     using Int = EigenIndex<Scalar>;
     constexpr bool on_the_left = Side == eigen::on_the_left;
     constexpr int x_order = Sides::Flags & eigen::row_major;

@@ -96,7 +96,7 @@ bool is_considered(const Destination& c, const Lhs& a, const Rhs& b) {
 /// c = alpha · a · b + beta · c, on either side. Kept out of line, so that a small product pays only for the test
 /// above.
 template <class Destination, class Lhs, class Rhs>
-[[gnu::noinline]] void offer_product(FrontEnd front_end, Destination& c, const Lhs& a, const Rhs& b,
+[[gnu::noinline, gnu::cold]] void offer_product(FrontEnd front_end, Destination& c, const Lhs& a, const Rhs& b,
                                      typename Destination::Scalar alpha, double beta, FunctionRef<> by_eigen,
                                      Structure c_structure = {}) {
   using Scalar = typename Destination::Scalar;
