@@ -1,25 +1,31 @@
 cmake_minimum_required(VERSION 3.21)
-project(eigen_cl VERSION 0.1.0 LANGUAGES CXX)
+project(eigen_cl VERSION 0.1.0 DESCRIPTION "Runs Eigen's large matrix products on a GPU" LANGUAGES CXX)
 
 option(EIGEN_CL_BUILD_TESTS "Build the tests" OFF)
-option(EIGEN_CL_BUILD_EXAMPLES "Build the demo" ${PROJECT_IS_TOP_LEVEL})
+option(EIGEN_CL_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(EIGEN_CL_BUILD_BENCHMARKS "Build the benchmark" OFF)
+option(EIGEN_CL_INSTALL "Build the eigen-cl command, and install everything" ${PROJECT_IS_TOP_LEVEL})
 option(EIGEN_CL_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
+if(NOT DEFINED BUILD_SHARED_LIBS)
+  set(BUILD_SHARED_LIBS ON)
+endif()
 if(NOT CMAKE_CXX_STANDARD)
   set(CMAKE_CXX_STANDARD 17)
 endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 if(PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
   set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 endif()
 
 include(GNUInstallDirs)
-find_package(Eigen3 REQUIRED NO_MODULE)
+if(NOT TARGET Eigen3::Eigen)
+  find_package(Eigen3 REQUIRED NO_MODULE)
+endif()
 find_package(Threads REQUIRED)
 
 add_library(eigen_cl_warnings INTERFACE)
@@ -29,6 +35,9 @@ target_compile_options(eigen_cl_warnings INTERFACE
 
 set(EIGEN_CL_HOST_ARCH native CACHE STRING "-march for the demo and the benchmark")
 set(eigen_best_flags -march=${EIGEN_CL_HOST_ARCH} -fopenmp -Wno-maybe-uninitialized)
+
+# What the static library needs. Its threads and exit handlers outlive dlclose(), and the loader needs no headers.
+set(eigen_cl_static_needs -Wl,-z,nodelete -l:libOpenCL.so.1 -pthread -ldl)
 
 add_subdirectory(src)
 if(EIGEN_CL_BUILD_EXAMPLES)
@@ -41,13 +50,6 @@ if(EIGEN_CL_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
-
-include(CMakePackageConfigHelpers)
-set(package_folder "${CMAKE_INSTALL_LIBDIR}/cmake/eigen_cl")
-write_basic_package_version_file(eigen_cl-config-version.cmake COMPATIBILITY SameMinorVersion)
-install(TARGETS eigen_cl EXPORT eigen_cl-targets)
-install(TARGETS eigen-cl)
-install(DIRECTORY include/ TYPE INCLUDE)
-install(EXPORT eigen_cl-targets NAMESPACE eigen_cl:: DESTINATION "${package_folder}")
-install(FILES cmake/eigen_cl-config.cmake "${PROJECT_BINARY_DIR}/eigen_cl-config-version.cmake"
-        DESTINATION "${package_folder}")
+if(EIGEN_CL_INSTALL)
+  include(cmake/install.cmake)
+endif()

@@ -4,9 +4,22 @@ find_package(CUDAToolkit QUIET)
 find_library(CLBLAST_LIBRARY clblast)
 find_library(OPENBLAS_LIBRARY openblas)
 
-add_executable(eigen-cl-bench cases.cpp eigen.cpp kernels.cpp limits.cpp main.cpp never_slower.cpp report.cpp resident.cpp timing.cpp)
-target_link_libraries(eigen-cl-bench PRIVATE
+# Each keeps its copy of Eigen's templates to itself.
+foreach(library IN ITEMS with_hooks without_hooks)
+  add_library(${library} SHARED algorithms.cpp)
+  target_link_libraries(${library} PRIVATE eigen_cl::eigen_cl eigen_cl_warnings -fopenmp)
+  target_compile_options(${library} PRIVATE ${eigen_best_flags} -fvisibility=hidden)
+endforeach()
+target_link_libraries(with_hooks PRIVATE eigen_cl::transparent)
+target_compile_definitions(with_hooks PRIVATE HAS_HOOKS)
+set_target_properties(without_hooks PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+
+add_executable(eigen-cl-bench
+  blas.cpp cases.cpp eigen.cpp kernels.cpp limits.cpp main.cpp never_slower.cpp report.cpp resident.cpp timing.cpp
+  transparent.cpp)
+target_link_libraries(eigen-cl-bench PRIVATE with_hooks without_hooks
   eigen_cl::eigen_cl eigen_cl_core CLI11::CLI11 nlohmann_json::nlohmann_json eigen_cl_warnings)
+add_dependencies(eigen-cl-bench eigen_cl_blas)
 set_source_files_properties(eigen.cpp never_slower.cpp resident.cpp PROPERTIES COMPILE_OPTIONS "${eigen_best_flags}")
 target_link_options(eigen-cl-bench PRIVATE -fopenmp)
 
@@ -28,5 +41,5 @@ if(CLBLAST_LIBRARY)
   target_link_libraries(eigen-cl-bench PRIVATE Boost::headers)
 endif()
 if(OPENBLAS_LIBRARY)
-  add_peer(openblas ${OPENBLAS_LIBRARY})
+  target_compile_definitions(eigen-cl-bench PRIVATE HAVE_OPENBLAS)
 endif()

@@ -75,7 +75,8 @@ std::vector<Case> random_cases(std::uint64_t seed, int count, double longest_sid
 }  // namespace
 
 std::string Case::describe() const {
-  constexpr std::array<const char*, 5> forms{"C =", "C.noalias() =", "Matrix C =", "resident", "resident, portable"};
+  constexpr std::array<const char*, 6> forms{
+      "C =", "C.noalias() =", "Matrix C =", "BLAS", "resident", "resident, portable"};
   return text(info(scalar).name, ' ', shape, ' ', a_transposed ? 'T' : 'N', b_transposed ? 'T' : 'N', ' ',
               forms[static_cast<std::size_t>(form)]);
 }
@@ -93,6 +94,10 @@ std::vector<Suite> all_suites(std::uint64_t seed) {
       gemv_suite(),
       {"random", random_cases(seed, 50, 16384, resident_float), 1.2},
       {"random-host", random_cases(seed, 24, 8192, any_from_host)},
+      {"blas",
+       {{f64, cube(8192), Form::blas, "cublasXt", 3},
+        {f32, cube(8192), Form::blas, "cublasXt"},
+        {f64, cube(1024), Form::blas, "cublasXt"}}},
       {"portable", {{f32, cube(4096), Form::portable, "CLBlast", 1}, {f64, cube(4096), Form::portable, "CLBlast", 1}}},
       {"pocl", {{f32, cube(1024), Form::portable, "CLBlast", 2}}}};
 }

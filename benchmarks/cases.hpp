@@ -15,6 +15,7 @@ enum class Form {
   assign,    // C = A * B, all in ordinary host memory
   noalias,   // C.noalias() = A * B
   create,    // Matrix C = A * B
+  blas,      // the BLAS library, all in ordinary host memory
   resident,  // operands and result stay on the device
   portable,  // the same, without tensor cores
 };

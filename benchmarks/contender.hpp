@@ -35,11 +35,13 @@ inline Index leading_a(const Case& test) { return test.a_transposed ? test.shape
 inline Index leading_b(const Case& test) { return test.b_transposed ? test.shape.n : test.shape.k; }
 
 std::optional<Attempt> prepare_offload(const Case& test, Operands& operands);
+/// Loads the library, whose routines would clash with those of another BLAS if it were linked.
+std::optional<Attempt> prepare_blas(const char* library, const Case& test, Operands& operands);
 Contender eigen_cl_contender(const std::shared_ptr<KernelCache>& kernels);
 Contender eigen_contender();
-Contender openblas_contender();
 Contender clblast_contender(const Context& context);
 /// Nothing if CUDA has no device.
 std::optional<Contender> cublas_contender();
+std::optional<Contender> cublas_xt_contender();
 
 }  // namespace eigen_cl::bench

@@ -1,4 +1,5 @@
 // cuBLAS in its default math mode. From the host it copies, multiplies and copies back, with buffers already allocated.
+#include <cublasXt.h>
 #include <cublas_v2.h>
 #include <cuda_runtime.h>
 
@@ -155,6 +156,30 @@ std::optional<Contender> cublas_contender() {
   if (!handle) return std::nullopt;
   return Contender{"cuBLAS", false,
                    [=](const Case& test, Operands& operands) { return prepare(handle.get(), test, operands); }};
+}
+
+std::optional<Contender> cublas_xt_contender() {
+  if (!new_handle()) return std::nullopt;
+  cublasXtHandle_t created = nullptr;
+  expect_success(cublasXtCreate(&created));
+  const std::shared_ptr<cublasXtContext> handle(created, cublasXtDestroy);
+  int first_device = 0;
+  expect_success(cublasXtDeviceSelect(created, 1, &first_device));
+  expect_success(cublasXtSetBlockDim(created, 4096));  // larger blocks are sent fewer times than its own 1024
+  return Contender{
+      "cublasXt", false, [=](const Case& test, Operands& host) -> std::optional<Attempt> {
+        if (test.form != Form::blas) return std::nullopt;
+        const auto run = [=, &host](auto one, auto gemm) {
+          using Real = decltype(one);
+          const Real zero = 0;
+          expect_success(gemm(handle.get(), operation(test.a_transposed), operation(test.b_transposed),
+                              as_size(test.shape.m), as_size(test.shape.n), as_size(test.shape.k), &one,
+                              static_cast<const Real*>(host.a.data()), as_size(leading_a(test)),
+                              static_cast<const Real*>(host.b.data()), as_size(leading_b(test)), &zero,
+                              static_cast<Real*>(host.c.data()), as_size(test.shape.m)));
+        };
+        return Attempt{[=] { needs_fp64(test.scalar) ? run(1.0, cublasXtDgemm) : run(1.0F, cublasXtSgemm); }};
+      }};
 }
 
 }  // namespace eigen_cl::bench

@@ -9,6 +9,8 @@
 
 namespace eigen_cl::bench {
 
+constexpr const char* own_blas_library = "libeigen_cl_blas.so";
+
 Contender eigen_cl_contender(const std::shared_ptr<KernelCache>& kernels) {
   const auto launcher_for = [&](Kernels allowed) {
     Options settings = options();
@@ -18,6 +20,7 @@ Contender eigen_cl_contender(const std::shared_ptr<KernelCache>& kernels) {
   const auto any = launcher_for(options().kernels);
   const auto portable = launcher_for(Kernels::portable);
   return {"eigen_cl", false, [=](const Case& test, Operands& operands) -> std::optional<Attempt> {
+            if (test.form == Form::blas) return prepare_blas(own_blas_library, test, operands);
             if (test.is_from_host()) return prepare_offload(test, operands);
             const auto launcher = test.form == Form::portable ? portable : any;
             const auto trial = std::make_shared<Trial>(kernels->context(), operands.a, operands.b, operands.c);

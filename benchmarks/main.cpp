@@ -47,12 +47,17 @@ std::vector<Contender> find_contenders(const std::shared_ptr<KernelCache>& kerne
   };
 #ifdef HAVE_CUBLAS
   if (auto cublas = is_wanted("cuBLAS") ? cublas_contender() : std::nullopt) found.push_back(*cublas);
+  if (auto xt = is_wanted("cublasXt") ? cublas_xt_contender() : std::nullopt) found.push_back(*xt);
 #endif
 #ifdef HAVE_CLBLAST
   if (is_wanted("CLBlast")) found.push_back(clblast_contender(kernels->context()));
 #endif
 #ifdef HAVE_OPENBLAS
-  if (is_wanted("OpenBLAS")) found.push_back(openblas_contender());
+  if (is_wanted("OpenBLAS")) {
+    found.push_back({"OpenBLAS", true, [](const Case& test, Operands& operands) {
+                       return prepare_blas("libopenblas.so.0", test, operands);
+                     }});
+  }
 #endif
   if (is_wanted("Eigen")) found.push_back(eigen_contender());
   return found;
@@ -66,13 +71,14 @@ int run(int argc, char** argv) {
   std::string filter;
   std::uint64_t seed = std::random_device()();
   std::vector<std::string> study_names;
-  app.add_option("suites", suite_names, "host, resident, gemv, random, random-host, portable or pocl");
-  app.add_option("--studies", study_names, "small, short-program, memory, routing, limits or resident-data")
+  app.add_option("suites", suite_names, "host, resident, gemv, random, random-host, blas, portable or pocl");
+  app.add_option("--studies", study_names,
+                 "small, short-program, memory, routing, limits, resident-data, transparent or transparent-sizes")
       ->delimiter(',');
   app.require_option();
   app.add_option("--peers", peers, "Only these peers")
       ->delimiter(',')
-      ->transform(CLI::IsMember({"cuBLAS", "CLBlast", "OpenBLAS", "Eigen", "none"}, CLI::ignore_case));
+      ->transform(CLI::IsMember({"cuBLAS", "cublasXt", "CLBlast", "OpenBLAS", "Eigen", "none"}, CLI::ignore_case));
   app.add_option("--filter", filter, "Only cases whose description contains this");
   app.add_option("--json", json_file, "Where the results go")->capture_default_str();
   app.add_option("--seed", seed, "For data and random shapes; default: a new one");

@@ -15,6 +15,8 @@ void study_short_program(std::uint64_t seed, Report& report);
 void study_routing(std::uint64_t seed, Report& report);
 void study_limits(std::uint64_t seed, Report& report);
 void study_resident_data(std::uint64_t seed, Report& report);
+void study_transparent(std::uint64_t seed, Report& report);
+void study_transparent_sizes(std::uint64_t seed, Report& report);
 
 struct Study {
   std::string_view name;
@@ -22,11 +24,13 @@ struct Study {
 };
 
 /// The first three need a process in which the device has not started.
-inline constexpr std::array<Study, 6> all_studies{{{"small", study_small_products},
+inline constexpr std::array<Study, 8> all_studies{{{"small", study_small_products},
                                                    {"short-program", study_short_program},
                                                    {"memory", study_memory},
                                                    {"routing", study_routing},
                                                    {"limits", study_limits},
-                                                   {"resident-data", study_resident_data}}};
+                                                   {"resident-data", study_resident_data},
+                                                   {"transparent", study_transparent},
+                                                   {"transparent-sizes", study_transparent_sizes}}};
 
 }  // namespace eigen_cl::bench

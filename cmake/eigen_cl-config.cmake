@@ -1,3 +1,5 @@
 include(CMakeFindDependencyMacro)
-find_dependency(Eigen3 NO_MODULE)
+if(NOT TARGET Eigen3::Eigen)
+  find_dependency(Eigen3 NO_MODULE)
+endif()
 include("${CMAKE_CURRENT_LIST_DIR}/eigen_cl-targets.cmake")

@@ -20,6 +20,8 @@ install_packages() {
 build_packages=(g++ cmake ninja-build libeigen3-dev libboost-dev libcli11-dev nlohmann-json3-dev ocl-icd-opencl-dev
   pocl-opencl-icd)
 
+test_packages=(libgtest-dev libgmock-dev libspectra-dev libblas-dev libblas-test libscalapack-openmpi-dev openmpi-bin)
+
 # configure FOLDER [CMAKE OPTIONS]
 configure() {
   local generator=()

@@ -1,5 +1,4 @@
 find_package(Boost 1.74 REQUIRED)
-find_package(CLI11 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(OpenCL REQUIRED)
 
@@ -12,7 +11,7 @@ add_custom_command(OUTPUT "${embedded}"
 
 # The library's insides. The command, the benchmark and the unit tests link them directly.
 add_library(eigen_cl_core STATIC
-  base/files.cpp base/lifetime.cpp base/platform.cpp base/text.cpp
+  base/files.cpp base/lifetime.cpp base/platform.cpp base/ranks.cpp base/text.cpp
   reference/errors.cpp reference/host_array.cpp
   plan/cost.cpp plan/device_choice.cpp plan/tiling.cpp
   device/buffer_pool.cpp device/context.cpp device/discovery.cpp device/program_cache.cpp
@@ -32,18 +31,38 @@ target_link_libraries(eigen_cl_core
   PUBLIC Eigen3::Eigen Threads::Threads
   PRIVATE Boost::headers nlohmann_json::nlohmann_json OpenCL::OpenCL ${CMAKE_DL_LIBS} eigen_cl_warnings)
 
-add_library(eigen_cl SHARED runtime/api.cpp runtime/process.cpp runtime/resident_api.cpp runtime/substitution.cpp)
+add_library(eigen_cl runtime/api.cpp runtime/process.cpp runtime/resident_api.cpp runtime/substitution.cpp)
 add_library(eigen_cl::eigen_cl ALIAS eigen_cl)
 target_compile_features(eigen_cl PUBLIC cxx_std_17)
 target_include_directories(eigen_cl PUBLIC
   "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
-target_link_libraries(eigen_cl PUBLIC Eigen3::Eigen PRIVATE eigen_cl_core eigen_cl_warnings)
-# Its threads and exit handlers outlive dlclose().
-target_link_options(eigen_cl PRIVATE LINKER:-z,nodelete LINKER:--exclude-libs,ALL)
-set_target_properties(eigen_cl PROPERTIES
-  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
-set_target_properties(eigen_cl eigen_cl_core PROPERTIES
+target_link_libraries(eigen_cl PUBLIC Eigen3::Eigen)
+if(BUILD_SHARED_LIBS)
+  target_link_libraries(eigen_cl PRIVATE eigen_cl_core eigen_cl_warnings)
+else()
+  target_sources(eigen_cl PRIVATE $<TARGET_OBJECTS:eigen_cl_core>)
+  target_include_directories(eigen_cl PRIVATE .)
+  target_link_libraries(eigen_cl INTERFACE ${eigen_cl_static_needs})
+endif()
+
+# Always shared, so that it can be preloaded.
+add_library(eigen_cl_blas SHARED blas/cblas.cpp blas/fortran.cpp blas/next_blas.cpp blas/routines.cpp)
+add_library(eigen_cl::blas ALIAS eigen_cl_blas)
+target_link_libraries(eigen_cl_blas PRIVATE eigen_cl eigen_cl_core eigen_cl_warnings)
+# A program may call it only through another library, and must keep its own BLAS for refused products.
+target_link_options(eigen_cl_blas INTERFACE LINKER:--no-as-needed)
+set_target_properties(eigen_cl_blas PROPERTIES EXPORT_NAME blas INSTALL_RPATH $ORIGIN)
+
+foreach(library IN ITEMS eigen_cl eigen_cl_blas)
+  set(exports "${PROJECT_SOURCE_DIR}/cmake/${library}.map")
+  target_link_options(${library} PRIVATE LINKER:-z,nodelete "LINKER:--version-script,${exports}")
+  set_target_properties(${library} PROPERTIES LINK_DEPENDS "${exports}"
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+endforeach()
+set_target_properties(eigen_cl eigen_cl_blas eigen_cl_core PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+# A project that sets no build type would get unoptimised transfers.
+target_compile_options(eigen_cl_core PRIVATE $<$<CONFIG:>:-O2>)
 
 add_library(eigen_cl_transparent INTERFACE)
 add_library(eigen_cl::transparent ALIAS eigen_cl_transparent)
@@ -51,6 +70,11 @@ set_target_properties(eigen_cl_transparent PROPERTIES EXPORT_NAME transparent)
 target_compile_options(eigen_cl_transparent INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:SHELL:-include eigen_cl/transparent.hpp>")
 target_link_libraries(eigen_cl_transparent INTERFACE eigen_cl)
 
+if(NOT EIGEN_CL_INSTALL AND NOT EIGEN_CL_BUILD_TESTS)
+  return()
+endif()
+
+find_package(CLI11 REQUIRED)
 add_library(eigen_cl_tools STATIC check/cases.cpp check/check.cpp tune/search_space.cpp tune/tuner.cpp cli/info.cpp)
 target_link_libraries(eigen_cl_tools PUBLIC eigen_cl_core PRIVATE eigen_cl_warnings)
 

@@ -3,12 +3,18 @@ find_package(GTest 1.12 REQUIRED)
 find_package(OpenCL REQUIRED)
 find_package(OpenMP REQUIRED)
 find_program(OCLGRIND oclgrind)
+find_program(NETLIB_TESTER xblat3d PATHS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/blas)
 
-add_library(test_settings INTERFACE)
-target_include_directories(test_settings INTERFACE .)
-target_link_libraries(test_settings INTERFACE GTest::gmock_main eigen_cl_warnings)
-# Eigen's assertions are part of what is tested, and light optimisation compiles sooner.
-target_compile_options(test_settings INTERFACE $<$<CONFIG:Release>:-O1> -UNDEBUG)
+function(add_test_settings name optimisation)
+  add_library(${name} INTERFACE)
+  target_include_directories(${name} INTERFACE .)
+  target_link_libraries(${name} INTERFACE GTest::gmock_main eigen_cl_warnings)
+  # Eigen's assertions are part of what is tested, and less optimisation compiles sooner.
+  target_compile_options(${name} INTERFACE $<$<CONFIG:Release>:${optimisation}> -UNDEBUG)
+endfunction()
+
+add_test_settings(test_settings -O1)
+add_test_settings(template_test_settings -O0)  # for many of Eigen's templates and little data
 
 add_executable(internal_tests
   cli/cli_test.cpp launch/choice_test.cpp launch/kernels_test.cpp launch/launcher_test.cpp launch/tuning_test.cpp
@@ -33,14 +39,14 @@ add_executable(openmp_tests offload/openmp_test.cpp)
 target_link_libraries(openmp_tests PRIVATE shim OpenMP::OpenMP_CXX)
 
 add_executable(views_tests offload/views_test.cpp)
-target_link_libraries(views_tests PRIVATE eigen_cl::eigen_cl test_settings)
+target_link_libraries(views_tests PRIVATE eigen_cl::eigen_cl template_test_settings)
 
 # add_transparent_tests(NAME EIGEN_INCLUDE_FOLDER [MORE SOURCES])
 function(add_transparent_tests name eigen)
   add_library(${name}_unhooked OBJECT transparent/unhooked.cpp)
   target_include_directories(${name}_unhooked SYSTEM BEFORE PUBLIC ${eigen})
   target_compile_definitions(${name}_unhooked PUBLIC EIGEN_RUNTIME_NO_MALLOC)
-  target_link_libraries(${name}_unhooked PUBLIC test_settings OpenMP::OpenMP_CXX)
+  target_link_libraries(${name}_unhooked PUBLIC template_test_settings OpenMP::OpenMP_CXX)
   add_executable(${name} transparent/algorithms_test.cpp transparent/hooks_test.cpp ${ARGN})
   target_link_libraries(${name} PRIVATE ${name}_unhooked eigen_cl::transparent)
 endfunction()
@@ -49,9 +55,11 @@ add_transparent_tests(transparent_tests "$<TARGET_PROPERTY:Eigen3::Eigen,INTERFA
 set(EIGEN_CL_SECOND_EIGEN "" CACHE PATH "The include folder of another version of Eigen, to test the front ends with")
 if(EIGEN_CL_SECOND_EIGEN)
   add_transparent_tests(second_eigen_tests "${EIGEN_CL_SECOND_EIGEN}" offload/views_test.cpp)
-  target_compile_options(second_eigen_tests PRIVATE -Wno-maybe-uninitialized)  # in Eigen 5.0 itself
   set_target_properties(second_eigen_tests second_eigen_tests_unhooked PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 endif()
+
+add_executable(blas_tests blas/blas_test.cpp)
+target_link_libraries(blas_tests PRIVATE shim template_test_settings eigen_cl::blas eigen_cl::transparent)
 
 # PoCL takes seconds to build a kernel, so this tuning gives all shapes the same one. The kernel tests ignore it.
 set(cache "${CMAKE_CURRENT_BINARY_DIR}/cache")
@@ -77,11 +85,25 @@ if(EIGEN_CL_SECOND_EIGEN)
   add_eigen_cl_test(second_eigen second_eigen_tests)
 endif()
 add_eigen_cl_test(openmp openmp_tests)
-add_eigen_cl_test(package "${CMAKE_CURRENT_SOURCE_DIR}/package/run.sh" "${PROJECT_BINARY_DIR}")
+add_eigen_cl_test(blas blas_tests)
+if(NETLIB_TESTER)
+  cmake_path(GET NETLIB_TESTER PARENT_PATH testers)
+  foreach(type IN ITEMS z c d s)
+    add_eigen_cl_test(netlib_${type} "${CMAKE_CURRENT_SOURCE_DIR}/blas/netlib.sh" "${testers}" $<TARGET_FILE:eigen_cl_blas> ${type})
+  endforeach()
+endif()
+if(TARGET scalapack)
+  add_eigen_cl_test(scalapack "${CMAKE_CURRENT_SOURCE_DIR}/blas/ranks.sh" $<TARGET_FILE:scalapack>)
+endif()
+foreach(way IN ITEMS fetched installed debian)
+  add_eigen_cl_test(package_${way} "${CMAKE_CURRENT_SOURCE_DIR}/package/run.sh" ${way} "${PROJECT_BINARY_DIR}")
+endforeach()
 if(EIGEN_CL_BUILD_EXAMPLES)
   foreach(example IN ITEMS conjugate_gradients neural_network ridge_regression)
     add_eigen_cl_test(${example} "${CMAKE_CURRENT_SOURCE_DIR}/support/run_example.sh" $<TARGET_FILE:${example}>)
   endforeach()
+  add_eigen_cl_test(unchanged "${CMAKE_COMMAND}" -E env EIGEN_CL_MODE=device EIGEN_CL_LOG=1 $<TARGET_FILE:unchanged_transparent> 100)
+  set_tests_properties(unchanged PROPERTIES PASS_REGULAR_EXPRESSION "eigen_cl: device.*residual [0-9.]+e-1[0-9]")
 endif()
 if(OCLGRIND)
   add_eigen_cl_test(oclgrind "${CMAKE_COMMAND}" -E env EIGEN_CL_TEST_VARIANTS=few

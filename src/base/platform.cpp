@@ -18,7 +18,6 @@
 #include <cstring>
 #include <fstream>
 #include <memory>
-#include <set>
 #include <thread>
 #include <vector>
 
@@ -27,23 +26,28 @@
 namespace eigen_cl::detail {
 namespace {
 
-std::set<std::string> loaded_objects() {
-  std::set<std::string> names;
-  const auto add = [](dl_phdr_info* object, std::size_t /*size*/, void* set) {
-    static_cast<std::set<std::string>*>(set)->insert(object->dlpi_name);
+/// In the order of loading.
+std::vector<std::string> loaded_objects() {
+  std::vector<std::string> names;
+  const auto add = [](dl_phdr_info* object, std::size_t /*size*/, void* list) {
+    static_cast<std::vector<std::string>*>(list)->emplace_back(object->dlpi_name);
     return 0;
   };
   dl_iterate_phdr(add, &names);
   return names;
 }
 
-/// Whether the code was loaded after the first call, which precedes the drivers.
-bool came_with_a_driver(const void* code) {
-  static const auto* const programs_own = new std::set<std::string>(loaded_objects());
+const link_map* object_of(const void* code) {
   Dl_info symbol{};
   link_map* object = nullptr;
-  return dladdr1(code, &symbol, reinterpret_cast<void**>(&object), RTLD_DL_LINKMAP) != 0 &&
-         programs_own->count(object->l_name) == 0;
+  return dladdr1(code, &symbol, reinterpret_cast<void**>(&object), RTLD_DL_LINKMAP) != 0 ? object : nullptr;
+}
+
+/// Whether the code was loaded after the first call, which precedes the drivers.
+bool came_with_a_driver(const void* code) {
+  static const auto* const programs_own = new std::vector<std::string>(loaded_objects());
+  const link_map* const object = object_of(code);
+  return object != nullptr && std::count(programs_own->begin(), programs_own->end(), object->l_name) == 0;
 }
 
 class SavedSignalHandlers {
@@ -95,6 +99,13 @@ std::optional<cpu_set_t> own_processors() {
   return sched_getaffinity(0, sizeof processors, &processors) == 0 ? std::optional(processors) : std::nullopt;
 }
 
+void while_pinned(const cpu_set_t& own, const cpu_set_t& processors, const std::function<void()>& work) {
+  const auto pin = [](const cpu_set_t* set) { sched_setaffinity(0, sizeof *set, set); };
+  const std::unique_ptr<const cpu_set_t, decltype(pin)> pin_again(&own, pin);
+  pin(&processors);
+  work();
+}
+
 }  // namespace
 
 std::optional<std::string> environment_variable(const char* name) {
@@ -117,10 +128,17 @@ void on_usable_processors(const std::function<void()>& start_threads) {
   if (!own) return start_threads();
   cpu_set_t all = *own;
   add_openmp_places(all);
-  const auto pin = [](const cpu_set_t* processors) { sched_setaffinity(0, sizeof *processors, processors); };
-  const std::unique_ptr<const cpu_set_t, decltype(pin)> pin_again(&*own, pin);
-  pin(&all);
-  start_threads();
+  while_pinned(*own, all, start_threads);
+}
+
+unsigned permitted_processors() {
+  const std::optional<cpu_set_t> own = own_processors();
+  if (!own) return usable_processors();
+  cpu_set_t all;
+  std::memset(&all, 0xff, sizeof all);  // the system leaves out those that it forbids
+  unsigned count = 1;
+  while_pinned(*own, all, [&] { count = usable_processors(); });
+  return count;
 }
 
 std::string processor_name() {
@@ -139,6 +157,30 @@ std::filesystem::path user_cache_folder() {
 }
 
 bool nvidia_library_is_installed() { return dlopen("libnvidia-opencl.so.1", RTLD_LAZY | RTLD_LOCAL) != nullptr; }
+
+// RTLD_NEXT would miss a BLAS that came with a plugin, such as a Python module.
+void* next_blas_routine(const char* name) {
+  const link_map* const own = object_of(reinterpret_cast<const void*>(&next_blas_routine));
+  const auto routine_in = [&](const char* library, int flags) -> void* {
+    void* const handle = dlopen(library, RTLD_LAZY | flags);
+    if (handle == nullptr) return nullptr;
+    void* const routine = dlsym(handle, name);
+    if (routine != nullptr && object_of(routine) != own) return routine;  // and the library stays loaded
+    dlclose(handle);
+    return nullptr;
+  };
+  const std::vector<std::string> loaded = loaded_objects();
+  for (auto later = std::find(loaded.begin(), loaded.end(), own->l_name); later != loaded.end(); ++later) {
+    if (void* const routine = routine_in(later->c_str(), RTLD_NOLOAD)) return routine;
+  }
+  return routine_in("libblas.so.3", RTLD_LOCAL);  // linkers drop a BLAS whose every routine this library has
+}
+
+std::filesystem::path library_of(const void* code) {
+  const link_map* const object = object_of(code);
+  std::error_code ignored;
+  return object == nullptr ? std::filesystem::path() : std::filesystem::canonical(object->l_name, ignored);
+}
 
 bool request_huge_pages_if_untouched(void* start, std::size_t bytes) {
   if (std::align(huge_page_bytes, huge_page_bytes, start, bytes) == nullptr) return false;

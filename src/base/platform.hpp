@@ -18,7 +18,10 @@ bool has_environment_variable(const char* name);
 /// The processors that this thread, or the program's OpenMP threads, may run on.
 unsigned usable_processors();
 
-/// Threads that `start_threads` starts may run on all of those.
+/// The processors that the system would let this process use, wherever a launcher has bound it.
+unsigned permitted_processors();
+
+/// Threads that `start_threads` starts may run on all usable processors.
 void on_usable_processors(const std::function<void()>& start_threads);
 
 /// Empty where it cannot be told.
@@ -29,6 +32,13 @@ std::filesystem::path user_cache_folder();
 
 /// Whether NVIDIA's OpenCL library is installed, whether or not it is registered with the loader.
 bool nvidia_library_is_installed();
+
+/// The routine of the first library that was loaded after the one with this code and has it, or else of the system's
+/// BLAS. Null if there is none.
+void* next_blas_routine(const char* name);
+
+/// The file that holds the code, with links resolved. Empty if there is none.
+std::filesystem::path library_of(const void* code);
 
 constexpr std::size_t huge_page_bytes = std::size_t{2} << 20;
 

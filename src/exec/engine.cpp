@@ -2,7 +2,7 @@
 
 #include <tuple>
 
-#include "base/platform.hpp"
+#include "base/ranks.hpp"
 #include "base/text.hpp"
 #include "exec/host_copy.hpp"
 #include "exec/mapped.hpp"
@@ -37,7 +37,7 @@ Engine::Engine(const std::shared_ptr<KernelCache>& kernels, KernelTable table, c
       launcher_(kernels, std::move(table)),
       buffers_(context_, maps_ ? Placement::host : Placement::device, memory_limit(device(), options)),
       lanes_(context_),
-      crew_(std::min(options.threads.value_or(most_useful_threads), usable_processors())) {
+      crew_(std::min(options.threads.value_or(most_useful_threads), own_processor_count())) {
   if (!maps_) lanes_.take()->upload_ring();  // pinning is slow, and belongs to the start
 }
 

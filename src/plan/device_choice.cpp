@@ -1,5 +1,6 @@
 #include "plan/device_choice.hpp"
 
+#include <algorithm>
 #include <tuple>
 
 #include "base/text.hpp"
@@ -15,15 +16,18 @@ bool is_named(const DeviceInfo& device, std::size_t index, const std::string& wa
   return folded(device.name).find(wanted) != std::string::npos;
 }
 
-auto rank_of(const DeviceInfo& device) {
-  return std::tuple(device.kind == DeviceKind::gpu, device.kind != DeviceKind::cpu, !device.shares_host_memory,
-                    device.compute_units * device.clock_mhz);
+/// Its class, such as discrete GPU, and its speed.
+auto merit_of(const DeviceInfo& device) {
+  return std::pair(
+      std::tuple(device.kind == DeviceKind::gpu, device.kind != DeviceKind::cpu, !device.shares_host_memory),
+      device.compute_units * device.clock_mhz);
 }
 
 }  // namespace
 
-DeviceChoice choose_device(const std::vector<DeviceInfo>& devices, const Options& options) {
+DeviceChoice choose_device(const std::vector<DeviceInfo>& devices, const Options& options, LocalRank rank) {
   const std::string wanted = folded(options.device);
+  std::vector<std::size_t> usable;
   DeviceChoice choice;
   choice.reason = wanted.empty() ? "no OpenCL device was found"
                                  : text("EIGEN_CL_DEVICE is \"", options.device,
@@ -35,12 +39,18 @@ DeviceChoice choose_device(const std::vector<DeviceInfo>& devices, const Options
       choice.reason = text(device.name, " cannot be used: ", device.defect);
     } else if (device.kind == DeviceKind::cpu && wanted.empty() && options.mode != Mode::device) {
       choice.reason = "OpenCL has no GPU here, and on a CPU Eigen's own code is faster";
-    } else if (!choice.index || rank_of(device) > rank_of(devices[*choice.index])) {
-      choice.index = index;
+    } else {
+      usable.push_back(index);
     }
   }
-  if (choice.index) choice.reason.clear();
-  return choice;
+  if (usable.empty()) return choice;
+  std::stable_sort(usable.begin(), usable.end(),
+                   [&](std::size_t a, std::size_t b) { return merit_of(devices[a]) > merit_of(devices[b]); });
+  const DeviceInfo& best = devices[usable.front()];
+  const auto peers = std::count_if(usable.begin(), usable.end(), [&](std::size_t index) {
+    return merit_of(devices[index]).first == merit_of(best).first;
+  });
+  return {usable[rank.index % static_cast<std::size_t>(peers)], {}};
 }
 
 }  // namespace eigen_cl::detail

@@ -8,6 +8,8 @@
 #include <vector>
 
 #include "base/device_info.hpp"
+#include "base/platform.hpp"
+#include "base/ranks.hpp"
 
 namespace eigen_cl::detail {
 
@@ -16,6 +18,8 @@ struct DeviceChoice {
   std::string reason;  // why there is none
 };
 
-DeviceChoice choose_device(const std::vector<DeviceInfo>& devices, const Options& options);
+/// The ranks of a host take turns among the devices of the best class.
+DeviceChoice choose_device(const std::vector<DeviceInfo>& devices, const Options& options,
+                           LocalRank rank = local_rank(environment_variable));
 
 }  // namespace eigen_cl::detail

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/platform.hpp"
+#include "base/ranks.hpp"
 #include "base/text.hpp"
 #include "route/measure.hpp"
 
@@ -26,7 +27,7 @@ std::vector<double> values_of(const Curve& curve, std::initializer_list<double> 
 }
 
 auto fields_of(const CpuBuild& build) {
-  return std::tie(build.lanes, build.threads, build.has_fma, build.uses_blas, build.is_optimised);
+  return std::tie(build.lanes, build.threads, build.has_fma, build.uses_blas, build.is_optimised, build.blas_routine);
 }
 
 std::string cpu_key(const Offer& offer) {
@@ -34,6 +35,7 @@ std::string cpu_key(const Offer& offer) {
   std::string key = text("Eigen, ", info(offer.scalar).name, ", ", build.lanes, " lanes, ", build.threads, " threads",
                          build.has_fma ? ", FMA" : "", build.is_optimised ? "" : ", unoptimised");
   if (!build.uses_blas) return key;
+  key += ", " + library_of(build.blas_routine).string();
   for (const char* name : {"OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"}) {
     key += text(", BLAS with ", name, '=', environment_variable(name).value_or(""));
   }
@@ -49,7 +51,7 @@ Profile::Profile(const Options& options, std::filesystem::path cache_folder)
       device_key_(text("device \"", folded(options.device), "\", transfer ", static_cast<int>(options.transfer),
                        ", kernels ", static_cast<int>(options.kernels), ", threads ", options.threads.value_or(0),
                        ", memory ", options.memory_limit.value_or(0))),
-      processors_(usable_processors()) {}
+      processors_(own_processor_count()) {}
 
 void Profile::open_store() {
   if (!store_) store_.emplace(cache_folder_);

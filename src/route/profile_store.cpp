@@ -7,6 +7,7 @@
 
 #include "base/files.hpp"
 #include "base/platform.hpp"
+#include "base/ranks.hpp"
 #include "base/text.hpp"
 
 namespace eigen_cl::detail {
@@ -21,7 +22,7 @@ bool is_plausible(double value) { return value > 1e-12 && value < 1e18; }
 
 ProfileStore::ProfileStore(const std::filesystem::path& cache_folder)
     : folder_(cache_folder.empty() ? cache_folder : cache_folder / "profile"),
-      machine_(text("method ", method, ", ", processor_name(), " x ", usable_processors(), ", ")) {}
+      machine_(text("method ", method, ", ", processor_name(), " x ", own_processor_count(), ", ")) {}
 
 std::optional<Measurement> ProfileStore::load(const std::string& key, std::size_t count) const {
   const auto content = folder_.empty() ? std::nullopt : read_file(folder_ / (digest(machine_ + key) + ".json"));

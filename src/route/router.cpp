@@ -3,7 +3,7 @@
 #include <thread>
 #include <utility>
 
-#include "base/platform.hpp"
+#include "base/ranks.hpp"
 
 namespace eigen_cl::detail {
 namespace {
@@ -36,7 +36,7 @@ class Raised {
 }  // namespace
 
 Router::Router(const Options& options, std::filesystem::path cache_folder)
-    : processors_(usable_processors()), profile_(options, std::move(cache_folder)) {}
+    : processors_(own_processor_count()), profile_(options, std::move(cache_folder)) {}
 
 Router::Occupation::Occupation(Router& router, const Route& route)
     : router_(router),

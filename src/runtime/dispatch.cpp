@@ -79,7 +79,8 @@ Route Dispatch::route_of(const Job& job, Purpose purpose) {
     return {false, weighs ? "it is small" : "it is below the threshold"};
   if (const char* const reason = reason_opencl_is_gone()) return {false, reason};
   if (session_.has_started() || !weighs || purpose == Purpose::explaining) {
-    if (const std::string_view reason = session_.obstacle(offer_.scalar); !reason.empty()) return {false, reason};
+    if (const std::string_view reason = session_.obstacle(offer_.scalar, !offer_.must_not_throw); !reason.empty())
+      return {false, reason};
   }
   if (weighs) return weighed_route(job, purpose);
   return {true, mode == Mode::device ? "the mode is device" : "it reaches the threshold"};
@@ -91,7 +92,7 @@ Route Dispatch::weighed_route(const Job& job, Purpose purpose) {
   std::string_view reason;
   const auto usable_engine = [&] {
     use.emplace();
-    reason = session_.obstacle(offer_.scalar);
+    reason = session_.obstacle(offer_.scalar, !offer_.must_not_throw);
     return reason.empty() ? &session_.engine() : nullptr;
   };
   try {
@@ -111,7 +112,7 @@ Route Dispatch::weighed_route(const Job& job, Purpose purpose) {
 
 bool Dispatch::ran_on_device(const Route& route, FunctionRef<> work) {
   const DriverUse use;
-  how_ = session_.obstacle(offer_.scalar);  // evaluating the operands took time
+  how_ = session_.obstacle(offer_.scalar, !offer_.must_not_throw);  // evaluating the operands took time
   if (!how_.empty()) return false;
   bool finished = false;
   try {
@@ -125,7 +126,7 @@ bool Dispatch::ran_on_device(const Route& route, FunctionRef<> work) {
     how_ = session_.note_failure(error.what());
   }
   session_.engine().launcher().kernels().watch_new_programs();
-  if (!finished && session_.options().mode == Mode::device) throw Error(text("eigen_cl: ", how_));
+  if (!finished) session_.fail_in_device_mode(how_, !offer_.must_not_throw);
   return finished;
 }
 

@@ -28,7 +28,7 @@ bool Session::would_choose(const Device& device) const {
          (!is_cpu || !options_.device.empty() || options_.mode == Mode::device);
 }
 
-std::string_view Session::obstacle(ScalarType scalar) {
+std::string_view Session::obstacle(ScalarType scalar, bool may_throw) {
   if (options_.mode == Mode::cpu) return "the mode is cpu";
   if (const char* const reason = reason_opencl_is_gone()) return reason;
   if (!started_) {
@@ -37,7 +37,7 @@ std::string_view Session::obstacle(ScalarType scalar) {
     const std::lock_guard lock(starting_);
     if (!started_) start();
   }
-  if (!store_ && options_.mode == Mode::device) throw Error(text("eigen_cl: ", why_no_engine_));
+  if (!store_) fail_in_device_mode(why_no_engine_, may_throw);
   if (!store_) return why_no_engine_;
   if (needs_fp64(scalar) && !engine_->device().has_fp64) return "the device has no double precision";
   return failures_in_a_row_ >= most_failures_in_a_row ? "the device keeps failing" : "";
@@ -76,12 +76,22 @@ bool Session::warm_up(ScalarType scalar) {
   return true;
 }
 
+void Session::fail_in_device_mode(std::string_view cause, bool may_throw) {
+  if (options_.mode != Mode::device) return;
+  if (may_throw) throw Error(text("eigen_cl: ", cause));
+  report_takeover(cause);
+}
+
+void Session::report_takeover(std::string_view cause) {
+  if (!failure_reported_.exchange(true)) report(text(cause, "; the CPU takes over"));
+}
+
 std::string Session::note_failure(std::string_view cause) {
   std::string message = kernels_ ? text(cause, " on ", kernels_->context().info().name) : std::string(cause);
   ++counters_.device_failures;
   if (options_.mode != Mode::device) {
     ++failures_in_a_row_;
-    if (!failure_reported_.exchange(true)) report(text(message, "; the CPU takes over"));
+    report_takeover(message);
   }
   return message;
 }

@@ -24,8 +24,8 @@ class Session {
   [[nodiscard]] bool has_started() const { return started_; }
 
   /// Starts the device, and says why it cannot run this type; empty if it can. The text lives as long as the session.
-  /// In Mode::device, having no device throws Error instead.
-  std::string_view obstacle(ScalarType scalar);
+  /// Having no device is a failure in Mode::device.
+  std::string_view obstacle(ScalarType scalar, bool may_throw = true);
 
   /// Starts and measures the device. Returns whether it can run this type.
   bool warm_up(ScalarType scalar);
@@ -37,6 +37,8 @@ class Session {
   void note_success() { failures_in_a_row_ = 0; }
   /// For a failure that the CPU can make good. Returns the cause with the device's name.
   std::string note_failure(std::string_view cause);
+  /// Throws Error in that mode, or else reports that the CPU takes over.
+  void fail_in_device_mode(std::string_view cause, bool may_throw);
 
  private:
   /// A context with its kernels, and the options that chose it.
@@ -47,6 +49,7 @@ class Session {
 
   [[nodiscard]] bool would_choose(const Device& device) const;
   void start();
+  void report_takeover(std::string_view cause);
 
   Options options_;
   Counters& counters_;

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include <map>
 #include <random>
 
 #include "base/text.hpp"
@@ -95,6 +96,37 @@ TEST(DeviceChoice, TakesTheBestGpuOrTheNamedDevice) {
   EXPECT_THAT(choice_for(all, "7").reason, testing::HasSubstr("EIGEN_CL_DEVICE"));
   EXPECT_FALSE(choice_for({cpu}, "").index);
   EXPECT_EQ(choice_for({cpu}, "", Mode::device).index, 0U);
+}
+
+TEST(DeviceChoice, SharesTheDiscreteGpusAmongTheRanksOfAHost) {
+  DeviceInfo integrated = some_gpu();
+  integrated.shares_host_memory = true;
+  const std::vector<DeviceInfo> all{integrated, hopper(), hopper()};
+  for (const unsigned rank : {0U, 1U, 2U, 3U}) EXPECT_EQ(choose_device(all, {}, {rank, 4}).index, 1 + rank % 2);
+  Options first;
+  first.device = "1";
+  EXPECT_EQ(choose_device(all, first, {1, 4}).index, 1U);
+}
+
+TEST(LocalRank, IsReadFromTheLaunchersVariables) {
+  const auto rank_with = [](const std::map<std::string, std::string>& variables) {
+    const LocalRank rank = local_rank(
+        [&](const char* name) { return variables.count(name) > 0 ? std::optional(variables.at(name)) : std::nullopt; });
+    return std::pair(rank.index, rank.count);
+  };
+  EXPECT_EQ(rank_with({}), std::pair(0U, 1U));
+  EXPECT_EQ(rank_with({{"SLURM_LOCALID", "3"}, {"SLURM_STEP_TASKS_PER_NODE", "4(x2),3"}}), std::pair(3U, 4U));
+  EXPECT_EQ(rank_with({{"SLURM_LOCALID", "0"}, {"MPI_LOCALRANKID", "1"}, {"MPI_LOCALNRANKS", "2"}}), std::pair(1U, 2U));
+  EXPECT_EQ(rank_with({{"OMPI_COMM_WORLD_LOCAL_RANK", "2"}, {"OMPI_COMM_WORLD_LOCAL_SIZE", "0"}}), std::pair(2U, 1U));
+}
+
+TEST(LocalRank, TakesItsShareOfTheProcessors) {
+  setenv("MPI_LOCALRANKID", "0", 1);
+  setenv("MPI_LOCALNRANKS", "2", 1);
+  const unsigned share = own_processor_count();
+  unsetenv("MPI_LOCALRANKID");
+  EXPECT_EQ(share, std::clamp(permitted_processors() / 2, 1U, usable_processors()));
+  EXPECT_EQ(own_processor_count(), usable_processors());
 }
 
 }  // namespace

@@ -28,6 +28,7 @@ struct CpuBuild {
   bool has_fma = false;
   bool uses_blas = false;
   bool is_optimised = true;
+  const void* blas_routine = nullptr;  // tells one BLAS from another, where the front end knows it
 };
 
 /// The OpenMP threads that the caller's Eigen would use.
@@ -53,6 +54,7 @@ struct Offer {
   bool c_is_row_major = false;
   bool adds_to_c = false;
   bool is_intercepted = false;  // by a hook or a BLAS symbol
+  bool must_not_throw = false;  // the CPU takes over even in Mode::device
   /// For their structures, and for finding kept copies. An operand that must be evaluated has no storage.
   View<const void> a = {}, b = {};
   AddressRange c = {};

@@ -60,8 +60,8 @@ View<const void> vector_view(const void* data, Index size, Index step) {
 }
 
 template <class Scalar>
-[[gnu::noinline, gnu::cold]] void offer_views(Threads threads, Scalar alpha, const View<const void>& a, const View<const void>& b,
-                                   const View<void>& c, FunctionRef<> by_eigen) {
+[[gnu::noinline, gnu::cold]] void offer_views(Threads threads, Scalar alpha, const View<const void>& a,
+                                              const View<const void>& b, const View<void>& c, FunctionRef<> by_eigen) {
   if (!may_allocate<Scalar>(0)) return by_eigen();
   const Offer offer = offer_of<Scalar>(FrontEnd::hook, threads);
   multiply_views(offer, {offer.scalar, to_complex(alpha), a, b, 1, c}, by_eigen);

@@ -97,8 +97,8 @@ bool is_considered(const Destination& c, const Lhs& a, const Rhs& b) {
 /// above.
 template <class Destination, class Lhs, class Rhs>
 [[gnu::noinline, gnu::cold]] void offer_product(FrontEnd front_end, Destination& c, const Lhs& a, const Rhs& b,
-                                     typename Destination::Scalar alpha, double beta, FunctionRef<> by_eigen,
-                                     Structure c_structure = {}) {
+                                                typename Destination::Scalar alpha, double beta, FunctionRef<> by_eigen,
+                                                Structure c_structure = {}) {
   using Scalar = typename Destination::Scalar;
   Offer offer = offer_of<Destination>(front_end, a, b, beta != 0, c_structure);
   View<void> c_view = view_of<void>(c);

@@ -1,0 +1,82 @@
+#include "algorithms.hpp"
+
+#include <Spectra/SymEigsSolver.h>
+
+#include <Eigen/Dense>
+#include <Eigen/IterativeLinearSolvers>
+#include <unsupported/Eigen/MatrixFunctions>
+
+#ifdef HAS_HOOKS
+#include <eigen_cl/keep.hpp>
+#define KEEP(matrix) const Kept kept = keep_on_device(matrix)
+#define ALGORITHMS algorithms_with_hooks
+#else
+#define KEEP(matrix)
+#define ALGORITHMS algorithms_without_hooks
+#endif
+
+namespace eigen_cl::bench {
+namespace {
+
+using Eigen::Index;
+using Eigen::MatrixXd;
+using Eigen::MatrixXf;
+using Eigen::VectorXd;
+
+constexpr Index solver_steps = 100;
+
+template <class Vector>
+std::vector<double> samples_of(const Vector& vector) {
+  return {vector(0), vector(vector.size() / 2), vector(vector.size() - 1)};
+}
+
+/// Symmetric and positive definite, with a condition number of about 100 when it is large.
+MatrixXd definite(Index n, unsigned seed) {
+  std::srand(seed);
+  const MatrixXd noise = MatrixXd::Random(n, n) / std::sqrt(8.0 / 3 * static_cast<double>(n));
+  return noise + noise.transpose() + MatrixXd::Identity(n, n) * (1.02 + 8 / static_cast<double>(n));
+}
+
+template <class Work>
+auto on_definite(Work work) {
+  return [work](Index n, unsigned seed) { return [work, a = definite(n, seed)] { return work(a); }; };
+}
+
+std::vector<double> by_conjugate_gradients(const MatrixXd& a) {
+  KEEP(a);
+  Eigen::ConjugateGradient<MatrixXd> solver(a);
+  solver.setMaxIterations(std::min(solver_steps, a.rows())).setTolerance(0);
+  return samples_of(solver.solve(VectorXd::Ones(a.rows())).eval());
+}
+
+std::vector<double> by_spectra(const MatrixXd& a) {
+  KEEP(a);
+  Spectra::DenseSymMatProd<double> operation(a);
+  Spectra::SymEigsSolver<Spectra::DenseSymMatProd<double>> solver(operation, 1, std::min<Index>(20, a.rows()));
+  solver.init();
+  solver.compute(Spectra::SortRule::LargestAlge, 1000, 1e-8);
+  return samples_of(solver.eigenvalues());
+}
+
+}  // namespace
+
+std::vector<Algorithm> ALGORITHMS() {
+  const auto product = [](Index n, unsigned seed) {
+    return [a = MatrixXf(definite(n, seed).cast<float>()), b = MatrixXf(MatrixXf::Random(n, n)),
+            c = MatrixXf(n, n)]() mutable {
+      c.noalias() = a * b;
+      return samples_of(c.diagonal());
+    };
+  };
+  return {
+      {"float product", 4096, 8, product},
+      {"exp()", 4096, 4, on_definite([](const MatrixXd& a) { return samples_of(MatrixXd(a.exp()).diagonal()); })},
+      {"inverse()", 4096, 4, on_definite([](const MatrixXd& a) { return samples_of(a.inverse().eval().diagonal()); })},
+      {"LLT", 8192, 4, on_definite([](const MatrixXd& a) { return samples_of(a.llt().matrixLLT().diagonal()); })},
+      {"PartialPivLU", 8192, 1.5,
+       on_definite([](const MatrixXd& a) { return samples_of(a.partialPivLu().matrixLU().diagonal()); })},
+      {"ConjugateGradient", 16384, 30, on_definite(by_conjugate_gradients)},
+      {"SymEigsSolver", 16384, 30, on_definite(by_spectra)}};
+}
+
+}  // namespace eigen_cl::bench
