@@ -61,6 +61,17 @@ endif()
 add_executable(blas_tests blas/blas_test.cpp)
 target_link_libraries(blas_tests PRIVATE shim template_test_settings eigen_cl::blas eigen_cl::transparent)
 
+file(GLOB pages CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/README.md" "${PROJECT_SOURCE_DIR}/docs/*.md")
+add_custom_command(OUTPUT samples.cpp
+  COMMAND "${CMAKE_COMMAND}" "-DINPUTS=${pages}" -DOUTPUT=samples.cpp -P "${CMAKE_CURRENT_SOURCE_DIR}/docs/samples.cmake"
+  DEPENDS ${pages} docs/samples.cmake
+  VERBATIM)
+add_library(samples OBJECT samples.cpp)
+target_include_directories(samples PRIVATE .)
+target_compile_options(samples PRIVATE -O0)
+target_compile_definitions(samples PRIVATE CL_TARGET_OPENCL_VERSION=120)
+target_link_libraries(samples PRIVATE eigen_cl::eigen_cl Boost::headers OpenCL::OpenCL)
+
 # PoCL takes seconds to build a kernel, so this tuning gives all shapes the same one. The kernel tests ignore it.
 set(cache "${CMAKE_CURRENT_BINARY_DIR}/cache")
 configure_file(support/tuning.json "${cache}/tuning.json" COPYONLY)
