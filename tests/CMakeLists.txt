@@ -43,7 +43,8 @@ target_link_libraries(views_tests PRIVATE eigen_cl::eigen_cl template_test_setti
 
 # add_transparent_tests(NAME EIGEN_INCLUDE_FOLDER [MORE SOURCES])
 function(add_transparent_tests name eigen)
-  add_library(${name}_unhooked OBJECT transparent/unhooked.cpp)
+  # A library comes last on the link line, so the hooked copies of Eigen's templates win.
+  add_library(${name}_unhooked STATIC transparent/unhooked.cpp)
   target_include_directories(${name}_unhooked SYSTEM BEFORE PUBLIC ${eigen})
   target_compile_definitions(${name}_unhooked PUBLIC EIGEN_RUNTIME_NO_MALLOC)
   target_link_libraries(${name}_unhooked PUBLIC template_test_settings OpenMP::OpenMP_CXX)
