@@ -47,6 +47,10 @@ void explain_node(const Node& /*node*/, std::string& /*lines*/) {}
 template <class Lhs, class Rhs, int Option>
 void explain_node(const Eigen::Product<Lhs, Rhs, Option>& node, std::string& lines) {
   if constexpr (can_offload<Lhs, Rhs, Option>()) {
+    if (scales_unit_diagonal(node.lhs()) || scales_unit_diagonal(node.rhs())) {
+      lines += "cpu (a triangle with a unit diagonal has a scale factor)\n";
+      return;
+    }
     lines +=
         explain_route(offer_of<Eigen::Product<Lhs, Rhs, Option>>(FrontEnd::offload, node.lhs(), node.rhs(), false)) +
         '\n';

@@ -47,7 +47,7 @@ void parallelize_gemm(
   const eigen_cl_detail::UnhookedGemm unhooked(functor);
   const auto by_eigen = [&] { parallelize_gemm<Threaded>(unhooked, rows, cols, depth, transpose); };
   if constexpr (eigen_cl_detail::is_hooked_expression<Dest, Lhs, Rhs>()) {
-    if (eigen_cl_detail::is_considered(eigen_cl_detail::Shape{rows, cols, depth}.multiply_adds())) {
+    if (eigen_cl_detail::is_routed(eigen_cl_detail::Shape{rows, cols, depth}.multiply_adds())) {
       return unhooked.template offer<LhsConj, RhsConj>(by_eigen);
     }
   }

@@ -45,7 +45,7 @@ using ComplexDouble = std::complex<double>;
 /// Calls offer(call) for a product that is large enough, and otherwise the next BLAS at once.
 template <class Scalar, class ByNextBlas, class Offer>
 void route(Layout layout, const detail::Shape& shape, const ByNextBlas& by_next_blas, const Offer& offer) {
-  if (!detail::is_considered(shape.multiply_adds())) return by_next_blas();
+  if (!detail::is_routed(shape.multiply_adds())) return by_next_blas();
   try {
     offer(Call{detail::ScalarTraits<Scalar>::type, layout, by_next_blas});
   } catch (const std::bad_alloc&) {

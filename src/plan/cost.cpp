@@ -120,7 +120,11 @@ double cpu_seconds(const Offer& offer, const CpuRates& rates, unsigned processor
 double device_seconds(const Offer& offer, const DeviceRates& rates, Residency kept) {
   const Shape& shape = offer.shape;
   const HostProduct product = normalised(outline_of(offer));
-  if (product.c.rows != shape.m) std::swap(kept.a, kept.b);          // it was transposed
+  if (product.c.rows != shape.m) std::swap(kept.a, kept.b);  // it was transposed
+  if (has_structured_operand(product)) {
+    // The host searches the other operand for Inf and NaN, which takes about as long as its upload.
+    (product.a.structure.is_general() ? kept.a : kept.b) = false;
+  }
   const bool is_hidden = (shape.m == 1 || shape.n == 1) && !kept.a;  // a GEMV reads its matrix faster than it arrives
   return transfer_seconds(product, rates, kept) + (is_hidden ? 0 : kernel_seconds(shape, rates));
 }

@@ -152,12 +152,21 @@ void KeptCopy::note_write(const AddressRange& written) {
 void KeptCopies::add(std::shared_ptr<KeptCopy> copy) {
   const std::lock_guard lock(mutex_);
   copies_.push_back(std::move(copy));
-  is_empty_ = false;
+  summarise();
 }
 
 void KeptCopies::remove(const KeptCopy* copy) {
   const std::lock_guard lock(mutex_);
   copies_.erase(std::find_if(copies_.begin(), copies_.end(), [&](const auto& each) { return each.get() == copy; }));
+  summarise();
+}
+
+void KeptCopies::summarise() {
+  AddressRange all{UINTPTR_MAX, 0};
+  for (const auto& copy : copies_)
+    all = {std::min(all.begin, copy->addresses().begin), std::max(all.end, copy->addresses().end)};
+  lowest_ = all.begin;
+  highest_ = all.end;
   is_empty_ = copies_.empty();
 }
 
@@ -177,7 +186,7 @@ std::optional<Term> KeptCopies::take(ScalarType scalar, const View<const void>& 
 }
 
 void KeptCopies::note_write(const AddressRange& addresses) {
-  if (is_empty_) return;
+  if (!addresses.overlaps({lowest_, highest_})) return;
   const std::lock_guard lock(mutex_);
   for (const auto& copy : copies_) copy->note_write(addresses);
 }

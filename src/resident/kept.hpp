@@ -32,6 +32,7 @@ class KeptCopy {
   std::optional<Term> take(const View<const void>& operand, Store& store, const Team& team);
 
   [[nodiscard]] ScalarType scalar() const { return scalar_; }
+  [[nodiscard]] Index bytes() const { return lines_.size() * info(scalar_).bytes; }
   [[nodiscard]] AddressRange addresses() const;
   void note_write(const AddressRange& written);
 
@@ -76,9 +77,12 @@ class KeptCopies {
   std::mutex& mutex() { return mutex_; }
 
  private:
+  void summarise();
+
   std::mutex mutex_;
   std::vector<std::shared_ptr<KeptCopy>> copies_;
   std::atomic<bool> is_empty_{true};
+  std::atomic<std::uintptr_t> lowest_{0}, highest_{0};  // around all copies, so that most writes need no lock
 };
 
 }  // namespace eigen_cl::detail

@@ -39,7 +39,8 @@ void note_write(const AddressRange& addresses) {
 void multiply(const Offer& offer, FunctionRef<> by_eigen, FunctionRef<UseProduct> lower) {
   if (OnCpu::covers(offer) || Process::is_needless_for(offer.shape.multiply_adds())) return by_eigen();
   const Writing writing(offer.c);
-  if (!Process::instance().is_dispatched(offer.shape.multiply_adds())) return by_eigen();
+  Process::instance();  // reads the options
+  if (!is_routed(offer.shape.multiply_adds())) return by_eigen();
   dispatch(offer, [&](Dispatch&& product) { product.multiply(by_eigen, lower); });
 }
 

@@ -9,12 +9,15 @@
 namespace eigen_cl::detail {
 
 constexpr double options_unread = -1;
+std::atomic<double> smallest_routed{options_unread};
 std::atomic<double> smallest_considered{options_unread};
 
 bool Process::is_needless_for(double multiply_adds) {
-  double expected = options_unread;
-  if (smallest_considered == expected && !may_change_routes(has_environment_variable)) {
-    smallest_considered.compare_exchange_strong(expected, smallest_weighed);
+  if (smallest_considered == options_unread && !may_change_routes(has_environment_variable)) {
+    for (std::atomic<double>* smallest : {&smallest_routed, &smallest_considered}) {
+      double unread = options_unread;
+      smallest->compare_exchange_strong(unread, smallest_weighed);
+    }
   }
   return !is_considered(multiply_adds);
 }
@@ -64,9 +67,8 @@ void Process::configure(const Options& options) {
 
 void Process::update_smallest_considered() {
   const std::lock_guard lock(mutex_);
-  smallest_dispatched_ = smallest_dispatched(*session_);
-  // Even the smallest product may write to a kept matrix.
-  smallest_considered = kept_.is_empty() ? smallest_dispatched_.load() : 0;
+  smallest_routed = smallest_dispatched(*session_);
+  smallest_considered = kept_.is_empty() ? smallest_routed.load() : 0;
 }
 
 }  // namespace eigen_cl::detail

@@ -20,7 +20,6 @@ class Process {
 
   [[nodiscard]] Counters& counters() { return counters_; }
   [[nodiscard]] KeptCopies& kept() { return kept_; }
-  [[nodiscard]] bool is_dispatched(double multiply_adds) const { return multiply_adds >= smallest_dispatched_; }
 
   /// Call when the first kept copy has come or the last has gone.
   void update_smallest_considered();
@@ -34,7 +33,6 @@ class Process {
   std::mutex mutex_;
   std::shared_ptr<Session> session_;
   std::vector<std::shared_ptr<Session>> abandoned_;
-  std::atomic<double> smallest_dispatched_{0};
 };
 
 }  // namespace eigen_cl::detail

@@ -126,6 +126,8 @@ void Kept::refresh() {
   const detail::DriverUse use;
   // Other guards may hold the same memory, and this upload may not be possible now.
   detail::note_write(copy_->addresses());
+  // The products of so small a matrix may all stay on the CPU, and those that do not will hardly notice its upload.
+  if (session->uses_cost_model() && copy_->bytes() < detail::mib) return;
   if (!session->obstacle(copy_->scalar()).empty()) return;
   try {
     copy_->refresh(*session->store());

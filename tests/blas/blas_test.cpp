@@ -80,7 +80,10 @@ TEST_F(Blas, IsWeighedAgainstTheNextBlas) {
                 square.data(), 700);
   });
   EXPECT_THAT(log, testing::MatchesRegex("eigen_cl: [a-z]+ float 700x700x700 [^\n]*estimates[^\n]*\n"));
-  EXPECT_TRUE(same(square, by_loops(large, large)));
+  const MatrixXf expected = by_loops(large, large);
+  EXPECT_TRUE(same(square, expected));
+  EXPECT_THAT(stderr_of([&] { square += large * large; }), testing::MatchesRegex("eigen_cl: [^\n]*estimates[^\n]*\n"));
+  EXPECT_TRUE(same(square, 2 * expected));
 }
 
 TEST_F(Blas, FinishesOnTheCpuWhereOffloadWouldThrow) {

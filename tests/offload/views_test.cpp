@@ -24,9 +24,16 @@ TEST_F(Views, MayBeOverwrittenByTheirProduct) {
   EXPECT_TRUE(same(b, expected));
 }
 
-TEST_F(Views, DoNotScaleAUnitDiagonal) {
+TEST_F(Views, StayWithEigenIfAUnitDiagonalIsScaled) {
+  EXPECT_THAT(explain((2 * a).triangularView<Eigen::UnitLower>() * b), testing::StartsWith("cpu"));
   const MatrixXf c = offload((2 * a).triangularView<Eigen::UnitLower>() * b);
   EXPECT_TRUE(same(c, by_loops(MatrixXf((2 * a).triangularView<Eigen::UnitLower>()), b)));
+}
+
+TEST_F(Views, TimesAVectorMayBeAssignedToAMatrix) {
+  MatrixXf c;
+  EXPECT_EQ(stats_of([&] { c = offload(a.triangularView<Eigen::Lower>() * b.col(0)); }).device_products, 1U);
+  EXPECT_TRUE(same(c, by_loops(lower, b.col(0))));
 }
 
 TEST_F(Views, MayHoldAndFeedOtherProducts) {

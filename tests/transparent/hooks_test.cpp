@@ -79,6 +79,23 @@ TEST_F(Hooks, TakeNegativeAndOverlappingStrides) {
   EXPECT_TRUE(same(c, by_loops(windows, backwards)));
 }
 
+TEST_F(Hooks, TakeTheRealPartOfABlock) {
+  MatrixXcf z = integers<MatrixXcf>(100, 100, 3);
+  const auto view = z.topLeftCorner(90, 90).real().selfadjointView<Eigen::Lower>();
+  EXPECT_EQ(stats_of([&] { c = view * b; }).device_products, 1U);
+  const MatrixXf real = z.topLeftCorner(90, 90).real();
+  EXPECT_TRUE(same(c, by_loops(MatrixXf(real.selfadjointView<Eigen::Lower>()), b)));
+}
+
+TEST_F(Hooks, StayInlineForSmallProductsWhileAMatrixIsKept) {
+  Options settings = on_device_or_cpu();
+  settings.threshold = 1000;
+  configure(settings);
+  const Kept kept = keep_on_device(a);
+  EXPECT_TRUE(kept.is_on_device());
+  EXPECT_FALSE(detail::is_routed(999));
+}
+
 TEST_F(Hooks, LeaveRealTimeCodeAlone) {
   const Eigen::Matrix<float, 40, 40> fixed = a.topLeftCorner(40, 40);
   Eigen::Matrix<float, 40, 40> square;

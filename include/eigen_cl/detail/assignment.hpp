@@ -78,7 +78,10 @@ class MarkedEvaluation {
       if constexpr (is_chain<MarkedProduct<Lhs, Rhs>>) {
         if (runs_as_chain(c, MarkedProduct<Lhs, Rhs>(a, b), to_complex(alpha), beta)) return;
       }
-      if (is_considered(c, a, b)) return offer_out_of_line(c, a, b.operand(), alpha, beta, by_eigen);
+      if (is_considered(shape_of(a, b).multiply_adds()) && shapes_agree(c, a, b) && !scales_unit_diagonal(a) &&
+          !scales_unit_diagonal(b.operand())) {
+        return offer_out_of_line(c, a, b.operand(), alpha, beta, by_eigen);
+      }
     }
     by_eigen();
   }
@@ -109,6 +112,16 @@ inline constexpr bool
     ends_in_marked_product<Source, std::void_t<decltype(last_product(std::declval<const Source&>()))>> = true;
 
 template <class Source>
+constexpr bool is_general_product() {
+  if constexpr (ends_in_marked_product<Source>) {
+    using Product = std::decay_t<decltype(last_product(std::declval<const Source&>()))>;
+    return mode_of<typename Product::Lhs> == 0 && mode_of<typename Product::Rhs::Unmarked> == 0;
+  } else {
+    return false;
+  }
+}
+
+template <class Source>
 double work_of(const Source& source) {
   if constexpr (is_chain<Source>) {
     return multiply_adds_of(source);
@@ -123,7 +136,10 @@ void assign_unless_aliased(Destination& destination, const Source& source, const
   if constexpr (!Eigen::internal::evaluator_assume_aliasing<Source>::value) {
     Eigen::internal::call_assignment_no_alias(destination, source, functor);
   } else {
-    if constexpr (is_in_memory<Destination> && ends_in_marked_product<Source>) {
+    // Eigen's triangular routines write vectors only to vectors.
+    if constexpr (is_in_memory<Destination> && ends_in_marked_product<Source> &&
+                  (Destination::IsVectorAtCompileTime || !Source::IsVectorAtCompileTime ||
+                   is_general_product<Source>())) {
       if (is_considered(work_of(source)) && !may_read(source, addresses_of(destination))) {
         return Eigen::internal::call_assignment_no_alias(destination, source, functor);
       }

@@ -14,9 +14,13 @@ namespace eigen_cl::detail {
 struct Term;
 
 /// Products with fewer multiply-adds stay on the CPU without a call into the library. It is negative until the options
-/// have been read, and zero whenever the library must see every product.
+/// have been read.
+EIGEN_CL_EXPORT extern std::atomic<double> smallest_routed;
+/// The same for offload(), but zero while a matrix is kept, since even the smallest product may write to it.
+/// Intercepted programs change matrices in many ways that no hook sees, so they call refresh() anyway.
 EIGEN_CL_EXPORT extern std::atomic<double> smallest_considered;
 
+inline bool is_routed(double multiply_adds) { return multiply_adds >= smallest_routed.load(std::memory_order_relaxed); }
 inline bool is_considered(double multiply_adds) {
   return multiply_adds >= smallest_considered.load(std::memory_order_relaxed);
 }

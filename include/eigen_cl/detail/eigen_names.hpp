@@ -30,6 +30,10 @@ template <class>
 struct packet_traits;
 template <class>
 struct blas_traits;
+template <class>
+struct scalar_real_ref_op;
+template <class>
+struct scalar_imag_ref_op;
 template <class, class, int>
 class const_blas_data_mapper;
 template <class, class>

@@ -28,7 +28,7 @@ bool may_allocate(long /*otherwise*/) {
   return true;
 }
 
-// Code that forbids allocation, or whose matrices have fixed sizes, may have deadlines. It never meets the library.
+// Code that forbids allocation, or whose matrices have fixed sizes, may have deadlines, and stays with Eigen.
 #ifdef EIGEN_NO_MALLOC
 template <class Scalar>
 inline constexpr bool is_hooked = false;
@@ -87,13 +87,15 @@ struct GemmAssignmentHook
   template <class Destination>
   static void evalTo(Destination& c, const Lhs& a, const Rhs& b) {  // NOLINT(readability-identifier-naming)
     using Scalar = typename Destination::Scalar;
-    const auto by_eigen = [&] { GemmAssignmentHook::generic_product_impl::evalTo(c, a, b); };
     if constexpr (is_hooked_expression<Destination, Lhs, Rhs>()) {
-      if (is_considered(c, a, b) && may_allocate<Scalar>(0)) {
-        return offer_product(FrontEnd::hook, c, a, b, Scalar(1), 0, by_eigen);
+      if (is_routed(shape_of(a, b).multiply_adds()) && shapes_agree(c, a, b) && may_allocate<Scalar>(0)) {
+        return offer_product(FrontEnd::hook, c, a, b, Scalar(1), 0, [&] {
+          c.setZero();
+          GemmAssignmentHook::scaleAndAddTo(c, a, b, Scalar(1));
+        });
       }
     }
-    by_eigen();
+    GemmAssignmentHook::generic_product_impl::evalTo(c, a, b);
   }
 };
 
@@ -109,7 +111,7 @@ struct GemvHook {
     if constexpr (is_hooked<Scalar> &&
                   std::is_same_v<LhsMapper, Eigen::internal::const_blas_data_mapper<Scalar, Int, Order>> &&
                   std::is_same_v<RhsMapper, Eigen::internal::const_blas_data_mapper<Scalar, Int, 1 - Order>>) {
-      if (is_considered(Shape{rows, 1, cols}.multiply_adds())) {
+      if (is_routed(Shape{rows, 1, cols}.multiply_adds())) {
         return offer_views(Threads::one, alpha, kernel_view<Order, LhsConjugated>(a.data(), rows, cols, a.stride()),
                            vector_view<RhsConjugated>(x.data(), cols, Order == eigen::col_major ? x.stride() : 1),
                            {y, 0, rows, 1, y_step, 0}, by_eigen);
@@ -127,7 +129,7 @@ struct SelfAdjointVectorHook {
                                                          eigen::built_in>::run(size, a, stride, x, y, alpha);
     };
     if constexpr (is_hooked<Scalar>) {
-      if (is_considered(Shape{size, 1, size}.multiply_adds())) {
+      if (is_routed(Shape{size, 1, size}.multiply_adds())) {
         return offer_views(Threads::one, alpha,
                            kernel_view<Order, LhsConjugated, Half | eigen::self_adjoint>(a, size, size, stride),
                            vector_view<RhsConjugated>(x, size, 1), {y, 0, size, 1, 1, 0}, by_eigen);
@@ -147,7 +149,7 @@ struct TriangularVectorHook {
                                                                               y_step, alpha);
     };
     if constexpr (is_hooked<Scalar>) {
-      if (is_considered(Shape{rows, 1, cols}.multiply_adds())) {
+      if (is_routed(Shape{rows, 1, cols}.multiply_adds())) {
         return offer_views(Threads::one, alpha, kernel_view<Order, LhsConjugated, Mode>(a, rows, cols, stride),
                            vector_view<RhsConjugated>(x, cols, x_step), {y, 0, rows, 1, y_step, 0}, by_eigen);
       }
@@ -171,7 +173,7 @@ struct TriangularMatrixHook {
     };
     if constexpr (is_hooked<Scalar>) {
       // Only matrices of fixed size bring their blocks along.
-      if (is_considered(Shape{rows, cols, depth}.multiply_adds()) && blocking.blockA() == nullptr) {
+      if (is_routed(Shape{rows, cols, depth}.multiply_adds()) && blocking.blockA() == nullptr) {
         return offer_views(Threads::one, alpha,
                            kernel_view<LhsOrder, LhsConjugated, (OnTheLeft ? Mode : 0)>(a, rows, depth, a_stride),
                            kernel_view<RhsOrder, RhsConjugated, (OnTheLeft ? 0 : Mode)>(b, depth, cols, b_stride),
@@ -196,7 +198,7 @@ struct TriangularResultHook {
                                                                                       alpha, blocking);
     };
     if constexpr (is_hooked<Scalar>) {
-      if (size > 0 && is_considered(Shape{size, size, depth}.multiply_adds()) && blocking.blockA() == nullptr) {
+      if (size > 0 && is_routed(Shape{size, size, depth}.multiply_adds()) && blocking.blockA() == nullptr) {
         return offer_views(Threads::one, alpha, kernel_view<LhsOrder, LhsConjugated>(a, size, depth, a_stride),
                            kernel_view<RhsOrder, RhsConjugated>(b, depth, size, b_stride),
                            {c, 0, size, size, c_step, c_stride, false, structure_of(Half)}, by_eigen);
@@ -215,7 +217,8 @@ struct SelfAdjointMatrixHook {
                                                                                                               alpha);
     };
     if constexpr (is_hooked_expression<Destination, Lhs, Rhs>()) {
-      if (is_considered(c, a, b) && may_allocate<typename Destination::Scalar>(0)) {
+      if (is_routed(shape_of(a, b).multiply_adds()) && shapes_agree(c, a, b) &&
+          may_allocate<typename Destination::Scalar>(0)) {
         return offer_product(FrontEnd::hook, c, InMode<Lhs, LhsMode>{a}, InMode<Rhs, RhsMode>{b}, alpha, 1, by_eigen);
       }
     }
@@ -233,7 +236,7 @@ class SolveHook {
     if constexpr (is_hooked_expression<Sides, Triangle, Sides>() && Traits::HasUsableDirectAccess) {
       // The largest general product in it is a quarter of this.
       const Shape whole{x.rows(), x.cols(), t.rows()};
-      if (is_considered(whole.multiply_adds() / 4) && x.size() > 0 && may_allocate<Scalar>(0)) return offer(t, x);
+      if (is_routed(whole.multiply_adds() / 4) && x.size() > 0 && may_allocate<Scalar>(0)) return offer(t, x);
     }
     Eigen::internal::triangular_solver_selector<Triangle, Sides, Side, Mode | unhooked_bit, eigen::no_unrolling,
                                                 eigen::dynamic>::run(t, x);

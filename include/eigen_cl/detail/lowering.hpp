@@ -15,6 +15,11 @@ template <class Child, class Rows, class Cols>
 inline constexpr bool hides_its_strides<Eigen::IndexedView<Child, Rows, Cols>> = true;
 template <class Child>
 inline constexpr bool hides_its_strides<Eigen::NestByValue<Child>> = true;
+// The real() or imag() that can be assigned to, in Eigen 3.4.
+template <template <class, class> class Part, class Scalar, class Child>
+inline constexpr bool hides_its_strides<Part<Eigen::internal::scalar_real_ref_op<Scalar>, Child>> = true;
+template <template <class, class> class Part, class Scalar, class Child>
+inline constexpr bool hides_its_strides<Part<Eigen::internal::scalar_imag_ref_op<Scalar>, Child>> = true;
 
 template <class Node>
 using Nested = std::decay_t<decltype(std::declval<const Node&>().nestedExpression())>;
@@ -99,25 +104,28 @@ View<const void> view_if_in_memory(const Operand& operand) {
   return view;
 }
 
+/// Eigen corrects such a product afterwards in a way of its own, so it stays with Eigen.
+template <class Operand>
+bool scales_unit_diagonal(const Operand& operand) {
+  using Dense = WithoutMode<Operand>;
+  if constexpr ((mode_of<Operand> & eigen::unit_diagonal) != 0) {
+    return Eigen::internal::blas_traits<Dense>::extractScalarFactor(without_mode(operand)) != typename Dense::Scalar(1);
+  } else {
+    return false;
+  }
+}
+
 /// Calls use(view, scale). The view is valid during the call.
 template <class Operand, class Use>
 void with_view(const Operand& operand, const Use& use) {
   using Dense = WithoutMode<Operand>;
   using Traits = Eigen::internal::blas_traits<Dense>;
-  using Plain = typename Bare<Dense>::PlainObject;
-  using Scalar = typename Dense::Scalar;
-  const auto use_matrix = [&](const auto& matrix, bool conjugated, const Scalar& scale) {
-    View<const void> view = view_of<const void>(matrix, conjugated);
-    view.structure = structure_of(mode_of<Operand>);
-    use(view, scale);
-  };
+  using Held = std::conditional_t<is_in_memory<Bare<Dense>>, Bare<Dense>, typename Bare<Dense>::PlainObject>;
   const Dense& dense = without_mode(operand);
-  const Scalar scale = Traits::extractScalarFactor(dense);
-  if constexpr ((mode_of<Operand> & eigen::unit_diagonal) != 0) {
-    if (scale != Scalar(1)) return use_matrix(Plain(dense), false, Scalar(1));  // the ones are not scaled
-  }
-  const std::conditional_t<is_in_memory<Bare<Dense>>, Bare<Dense>, Plain>& matrix = Traits::extract(dense);
-  use_matrix(matrix, Traits::NeedToConjugate != 0, scale);
+  const Held& matrix = Traits::extract(dense);
+  View<const void> view = view_of<const void>(matrix, Traits::NeedToConjugate != 0);
+  view.structure = structure_of(mode_of<Operand>);
+  use(view, Traits::extractScalarFactor(dense));
 }
 
 }  // namespace eigen_cl::detail

@@ -54,6 +54,7 @@ template <class Operand>
 class Marked : public Eigen::MatrixBase<Marked<Operand>> {
  public:
   using Base = Eigen::MatrixBase<Marked>;
+  using Unmarked = Operand;
   EIGEN_DENSE_PUBLIC_INTERFACE(Marked)
 
   explicit Marked(const Operand& operand) : operand_(operand) {}

@@ -86,15 +86,13 @@ Offer offer_of(FrontEnd front_end, const Lhs& a, const Rhs& b, bool adds_to_c, S
   return offer;
 }
 
-/// Whether c = a · b is well formed, and large enough to ask the library about.
+/// If not, Eigen's own assertion should say so.
 template <class Destination, class Lhs, class Rhs>
-bool is_considered(const Destination& c, const Lhs& a, const Rhs& b) {
-  return is_considered(shape_of(a, b).multiply_adds()) && a.cols() == b.rows() && c.rows() == a.rows() &&
-         c.cols() == b.cols();
+bool shapes_agree(const Destination& c, const Lhs& a, const Rhs& b) {
+  return a.cols() == b.rows() && c.rows() == a.rows() && c.cols() == b.cols();
 }
 
-/// c = alpha · a · b + beta · c, on either side. Kept out of line, so that a small product pays only for the test
-/// above.
+/// c = alpha · a · b + beta · c, on either side. Kept out of line, so that small products do not pay for it.
 template <class Destination, class Lhs, class Rhs>
 [[gnu::noinline, gnu::cold]] void offer_product(FrontEnd front_end, Destination& c, const Lhs& a, const Rhs& b,
                                                 typename Destination::Scalar alpha, double beta, FunctionRef<> by_eigen,

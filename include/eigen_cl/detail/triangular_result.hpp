@@ -16,7 +16,7 @@ void multiply_into_triangle(Destination& c, const Lhs& a, const Rhs& b, const ty
                             double beta, const ByEigen& by_eigen) {
   if constexpr (is_in_memory<Destination> && std::is_same_v<typename Destination::Scalar, typename Lhs::Scalar> &&
                 mode_of<Lhs> == 0 && mode_of<Rhs> == 0 && can_offload<Lhs, Rhs, Eigen::DefaultProduct>()) {
-    if (is_considered(c, a, b) && c.rows() == c.cols()) {
+    if (is_considered(shape_of(a, b).multiply_adds()) && shapes_agree(c, a, b) && c.rows() == c.cols()) {
       return offer_product(FrontEnd::offload, c, a, b, alpha, beta, by_eigen, structure_of(Mode));
     }
   }
