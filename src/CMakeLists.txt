@@ -46,7 +46,7 @@ else()
 endif()
 
 # Always shared, so that it can be preloaded.
-add_library(eigen_cl_blas SHARED blas/cblas.cpp blas/fortran.cpp blas/next_blas.cpp blas/routines.cpp)
+add_library(eigen_cl_blas SHARED blas/cblas.cpp blas/fortran.cpp blas/next_blas.cpp blas/routines.cpp blas/scalapack.cpp)
 add_library(eigen_cl::blas ALIAS eigen_cl_blas)
 target_link_libraries(eigen_cl_blas PRIVATE eigen_cl eigen_cl_core eigen_cl_warnings)
 # A program may call it only through another library, and must keep its own BLAS for refused products.

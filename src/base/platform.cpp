@@ -12,6 +12,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cfenv>
 #include <csignal>
 #include <cstdint>
 #include <cstdlib>
@@ -158,22 +159,28 @@ std::filesystem::path user_cache_folder() {
 
 bool nvidia_library_is_installed() { return dlopen("libnvidia-opencl.so.1", RTLD_LAZY | RTLD_LOCAL) != nullptr; }
 
-// RTLD_NEXT would miss a BLAS that came with a plugin, such as a Python module.
-void* next_blas_routine(const char* name) {
-  const link_map* const own = object_of(reinterpret_cast<const void*>(&next_blas_routine));
-  const auto routine_in = [&](const char* library, int flags) -> void* {
-    void* const handle = dlopen(library, RTLD_LAZY | flags);
-    if (handle == nullptr) return nullptr;
+void* next_linked_routine(const char* name) {
+  void* const routine = dlsym(RTLD_NEXT, name);
+  if (routine == nullptr) dlerror();  // the error is not the program's
+  return routine;
+}
+
+void* other_loaded_routine(const char* name, const char* last_resort) {
+  if (void* const linked = next_linked_routine(name)) return linked;
+  const link_map* const own = object_of(reinterpret_cast<const void*>(&other_loaded_routine));
+  const void* const before_us = dlsym(RTLD_DEFAULT, name);  // may be a wrapper that calls ours
+  for (const std::string& library : loaded_objects()) {
+    void* const handle = dlopen(library.c_str(), RTLD_LAZY | RTLD_NOLOAD);
+    if (handle == nullptr) continue;
     void* const routine = dlsym(handle, name);
-    if (routine != nullptr && object_of(routine) != own) return routine;  // and the library stays loaded
+    const link_map* const home = object_of(routine);
+    // The handle keeps the library loaded.
+    if (routine != before_us && home != nullptr && home != own && library == home->l_name) return routine;
     dlclose(handle);
-    return nullptr;
-  };
-  const std::vector<std::string> loaded = loaded_objects();
-  for (auto later = std::find(loaded.begin(), loaded.end(), own->l_name); later != loaded.end(); ++later) {
-    if (void* const routine = routine_in(later->c_str(), RTLD_NOLOAD)) return routine;
   }
-  return routine_in("libblas.so.3", RTLD_LOCAL);  // linkers drop a BLAS whose every routine this library has
+  void* const handle = dlopen(last_resort, RTLD_LAZY | RTLD_LOCAL);  // linkers drop a library that ours covers
+  void* const routine = handle == nullptr ? nullptr : dlsym(handle, name);
+  return object_of(routine) == own ? nullptr : routine;
 }
 
 std::filesystem::path library_of(const void* code) {
@@ -217,6 +224,10 @@ void end_streaming() {}
 
 void keeping_signal_handlers(const std::function<void()>& start_driver) {
   const SavedSignalHandlers saved;
+  // The driver's threads would inherit the program's floating-point traps, and kernels multiply padding by Inf.
+  std::fenv_t environment;
+  std::feholdexcept(&environment);
+  const std::unique_ptr<const std::fenv_t, int (*)(const std::fenv_t*)> restore(&environment, std::fesetenv);
   start_driver();
 }
 

@@ -33,9 +33,11 @@ std::filesystem::path user_cache_folder();
 /// Whether NVIDIA's OpenCL library is installed, whether or not it is registered with the loader.
 bool nvidia_library_is_installed();
 
-/// The routine of the first library that was loaded after the one with this code and has it, or else of the system's
-/// BLAS. Null if there is none.
-void* next_blas_routine(const char* name);
+/// The routine that the program would be bound to if the library with this code lacked it. Null if there is none.
+void* next_linked_routine(const char* name);
+
+/// The same, but from libraries that came with plugins too, and failing those from the named one.
+void* other_loaded_routine(const char* name, const char* last_resort);
 
 /// The file that holds the code, with links resolved. Empty if there is none.
 std::filesystem::path library_of(const void* code);
@@ -49,7 +51,7 @@ bool request_huge_pages_if_untouched(void* start, std::size_t bytes);
 void copy_streaming(void* to, const void* from, std::size_t bytes);
 void end_streaming();
 
-/// Runs `start_driver`, and then puts back the signal handlers that it replaced.
+/// Runs `start_driver` without floating-point traps, and then puts back the signal handlers that it replaced.
 void keeping_signal_handlers(const std::function<void()>& start_driver);
 
 /// Any of the callbacks may be null.

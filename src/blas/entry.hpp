@@ -10,8 +10,11 @@
 #include "blas/next_blas.hpp"
 #include "blas/routines.hpp"
 
-/// Begins an exported routine.
-#define EIGEN_CL_BLAS extern "C" [[gnu::visibility("default")]] void
+/// Begins an exported routine, and gives it the one that it stands in for as next_<name>.
+#define EIGEN_CL_BLAS(name)                                                \
+  const NextRoutine next_##name(#name);                                    \
+  [[maybe_unused]] const bool is_linked_##name = next_##name.look_ahead(); \
+  extern "C" [[gnu::visibility("default")]] void name
 
 // Every routine, for a file that defines a macro for each family. The affixes are those of its names.
 // NOLINTBEGIN(bugprone-macro-parentheses): types are arguments

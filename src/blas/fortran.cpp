@@ -25,73 +25,74 @@ Side side_of(Letter letter) { return choice_of(letter, "LR", Side::left); }
 
 // NOLINTBEGIN(bugprone-macro-parentheses, readability-identifier-naming): types are arguments, and BLAS fixes the names
 
-#define GEMM(name, T)                                                                                                \
-  EIGEN_CL_BLAS name(Letter on_a, Letter on_b, Int m, Int n, Int k, const T* alpha, const T* a, Int lda, const T* b, \
-                     Int ldb, const T* beta, T* c, Int ldc) {                                                        \
-    static const NextRoutine next(#name);                                                                            \
-    route<T>(                                                                                                        \
-        Layout::columns, {*m, *n, *k},                                                                               \
-        [&] { next(on_a, on_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc, one_letter, one_letter); },             \
-        [&](const Call& call) {                                                                                      \
-          gemm(call, operation_of(on_a), operation_of(on_b), {*m, *n, *k}, *alpha, {a, *lda}, {b, *ldb}, *beta,      \
-               {c, *ldc});                                                                                           \
-        });                                                                                                          \
+#define GEMM(name, T)                                                                                           \
+  EIGEN_CL_BLAS(name)                                                                                           \
+  (Letter on_a, Letter on_b, Int m, Int n, Int k, const T* alpha, const T* a, Int lda, const T* b, Int ldb,     \
+   const T* beta, T* c, Int ldc) {                                                                              \
+    route<T>(                                                                                                   \
+        Layout::columns, {*m, *n, *k},                                                                          \
+        [&] { next_##name(on_a, on_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc, one_letter, one_letter); }, \
+        [&](const Call& call) {                                                                                 \
+          gemm(call, operation_of(on_a), operation_of(on_b), {*m, *n, *k}, *alpha, {a, *lda}, {b, *ldb}, *beta, \
+               {c, *ldc});                                                                                      \
+        });                                                                                                     \
   }
 
-#define GEMV(name, T)                                                                                               \
-  EIGEN_CL_BLAS name(Letter on_a, Int m, Int n, const T* alpha, const T* a, Int lda, const T* x, Int incx,          \
-                     const T* beta, T* y, Int incy) {                                                               \
-    static const NextRoutine next(#name);                                                                           \
+#define GEMV(name, T)                                                                                         \
+  EIGEN_CL_BLAS(name)                                                                                         \
+  (Letter on_a, Int m, Int n, const T* alpha, const T* a, Int lda, const T* x, Int incx, const T* beta, T* y, \
+   Int incy) {                                                                                                \
+    route<T>(                                                                                                 \
+        Layout::columns, {*m, 1, *n},                                                                         \
+        [&] { next_##name(on_a, m, n, alpha, a, lda, x, incx, beta, y, incy, one_letter); },                  \
+        [&](const Call& call) {                                                                               \
+          gemv(call, operation_of(on_a), *m, *n, *alpha, {a, *lda}, {x, *incx}, *beta, {y, *incy});           \
+        });                                                                                                   \
+  }
+
+#define SYMM(name, T, mirror)                                                                                       \
+  EIGEN_CL_BLAS(name)                                                                                               \
+  (Letter side, Letter half, Int m, Int n, const T* alpha, const T* a, Int lda, const T* b, Int ldb, const T* beta, \
+   T* c, Int ldc) {                                                                                                 \
     route<T>(                                                                                                       \
-        Layout::columns, {*m, 1, *n}, [&] { next(on_a, m, n, alpha, a, lda, x, incx, beta, y, incy, one_letter); }, \
+        Layout::columns, shape_with_square(side_of(side), *m, *n),                                                  \
+        [&] { next_##name(side, half, m, n, alpha, a, lda, b, ldb, beta, c, ldc, one_letter, one_letter); },        \
         [&](const Call& call) {                                                                                     \
-          gemv(call, operation_of(on_a), *m, *n, *alpha, {a, *lda}, {x, *incx}, *beta, {y, *incy});                 \
+          symm(call, mirror, side_of(side), half_of(half), *m, *n, *alpha, {a, *lda}, {b, *ldb}, *beta, {c, *ldc}); \
         });                                                                                                         \
   }
 
-#define SYMM(name, T, mirror)                                                                                          \
-  EIGEN_CL_BLAS name(Letter side, Letter half, Int m, Int n, const T* alpha, const T* a, Int lda, const T* b, Int ldb, \
-                     const T* beta, T* c, Int ldc) {                                                                   \
-    static const NextRoutine next(#name);                                                                              \
-    route<T>(                                                                                                          \
-        Layout::columns, shape_with_square(side_of(side), *m, *n),                                                     \
-        [&] { next(side, half, m, n, alpha, a, lda, b, ldb, beta, c, ldc, one_letter, one_letter); },                  \
-        [&](const Call& call) {                                                                                        \
-          symm(call, mirror, side_of(side), half_of(half), *m, *n, *alpha, {a, *lda}, {b, *ldb}, *beta, {c, *ldc});    \
-        });                                                                                                            \
-  }
-
 #define SYMV(name, T, mirror)                                                                                      \
-  EIGEN_CL_BLAS name(Letter half, Int n, const T* alpha, const T* a, Int lda, const T* x, Int incx, const T* beta, \
-                     T* y, Int incy) {                                                                             \
-    static const NextRoutine next(#name);                                                                          \
+  EIGEN_CL_BLAS(name)                                                                                              \
+  (Letter half, Int n, const T* alpha, const T* a, Int lda, const T* x, Int incx, const T* beta, T* y, Int incy) { \
     route<T>(                                                                                                      \
-        Layout::columns, {*n, 1, *n}, [&] { next(half, n, alpha, a, lda, x, incx, beta, y, incy, one_letter); },   \
+        Layout::columns, {*n, 1, *n},                                                                              \
+        [&] { next_##name(half, n, alpha, a, lda, x, incx, beta, y, incy, one_letter); },                          \
         [&](const Call& call) {                                                                                    \
           symv(call, mirror, half_of(half), *n, *alpha, {a, *lda}, {x, *incx}, *beta, {y, *incy});                 \
         });                                                                                                        \
   }
 
-#define SYRK(name, T, Factor, mirror)                                                                         \
-  EIGEN_CL_BLAS name(Letter half, Letter on_a, Int n, Int k, const Factor* alpha, const T* a, Int lda,        \
-                     const Factor* beta, T* c, Int ldc) {                                                     \
-    static const NextRoutine next(#name);                                                                     \
-    route<T>(                                                                                                 \
-        Layout::columns, {*n, *n, *k},                                                                        \
-        [&] { next(half, on_a, n, k, alpha, a, lda, beta, c, ldc, one_letter, one_letter); },                 \
-        [&](const Call& call) {                                                                               \
-          syrk(call, mirror, half_of(half), operation_of(on_a), *n, *k, *alpha, {a, *lda}, *beta, {c, *ldc}); \
-        });                                                                                                   \
+#define SYRK(name, T, Factor, mirror)                                                                          \
+  EIGEN_CL_BLAS(name)                                                                                          \
+  (Letter half, Letter on_a, Int n, Int k, const Factor* alpha, const T* a, Int lda, const Factor* beta, T* c, \
+   Int ldc) {                                                                                                  \
+    route<T>(                                                                                                  \
+        Layout::columns, {*n, *n, *k},                                                                         \
+        [&] { next_##name(half, on_a, n, k, alpha, a, lda, beta, c, ldc, one_letter, one_letter); },           \
+        [&](const Call& call) {                                                                                \
+          syrk(call, mirror, half_of(half), operation_of(on_a), *n, *k, *alpha, {a, *lda}, *beta, {c, *ldc});  \
+        });                                                                                                    \
   }
 
 #define IN_PLACE(name, T, solves)                                                                                      \
-  EIGEN_CL_BLAS name(Letter side, Letter half, Letter on_a, Letter diagonal, Int m, Int n, const T* alpha, const T* a, \
-                     Int lda, T* b, Int ldb) {                                                                         \
-    static const NextRoutine next(#name);                                                                              \
+  EIGEN_CL_BLAS(name)                                                                                                  \
+  (Letter side, Letter half, Letter on_a, Letter diagonal, Int m, Int n, const T* alpha, const T* a, Int lda, T* b,    \
+   Int ldb) {                                                                                                          \
     const auto on_block = [&](int rows, int cols, Scale scale, const void* a_block, void* b_block) {                   \
       const T factor = detail::from_complex<T>(scale);                                                                 \
-      next(side, half, on_a, diagonal, &rows, &cols, &factor, a_block, lda, b_block, ldb, one_letter, one_letter,      \
-           one_letter, one_letter);                                                                                    \
+      next_##name(side, half, on_a, diagonal, &rows, &cols, &factor, a_block, lda, b_block, ldb, one_letter,           \
+                  one_letter, one_letter, one_letter);                                                                 \
     };                                                                                                                 \
     route<T>(                                                                                                          \
         Layout::columns, shape_with_square(side_of(side), *m, *n), [&] { on_block(*m, *n, *alpha, a, b); },            \
@@ -102,10 +103,6 @@ Side side_of(Letter letter) { return choice_of(letter, "LR", Side::left); }
   }
 
 EIGEN_CL_BLAS_ROUTINES(, _)
-
-/// The depth of ScaLAPACK's local products. Its own 32 is too thin to offload. Ranks that disagreed would deadlock, so
-/// it depends on nothing.
-extern "C" [[gnu::visibility("default")]] int pilaenv_(Int /*context*/, Letter /*precision*/) { return 1024; }
 
 // NOLINTEND(bugprone-macro-parentheses, readability-identifier-naming)
 

@@ -68,7 +68,8 @@ struct Estimates {
   double cpu_seconds = 0;
   double device_seconds = 0;  // without the wait for other threads' products
   bool are_measured = false;
-  bool is_better_apart = false;  // the products of a chain should be routed one by one
+  double guessed_blas_seconds = 0;  // for a BLAS that has not been measured, before any correction
+  bool is_better_apart = false;     // the products of a chain should be routed one by one
 };
 
 Estimates estimate(const Job& job, const CpuRates& cpu, const DeviceRates& device, unsigned processors);

@@ -50,7 +50,8 @@ Profile::Profile(const Options& options, std::filesystem::path cache_folder)
     : cache_folder_(std::move(cache_folder)),
       device_key_(text("device \"", folded(options.device), "\", transfer ", static_cast<int>(options.transfer),
                        ", kernels ", static_cast<int>(options.kernels), ", threads ", options.threads.value_or(0),
-                       ", memory ", options.memory_limit.value_or(0))),
+                       ", memory ", options.memory_limit.value_or(0), ", rank ",
+                       local_rank(environment_variable).index)),
       processors_(own_processor_count()) {}
 
 void Profile::open_store() {

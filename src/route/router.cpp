@@ -15,8 +15,12 @@ constexpr double start_seconds = 1.5;
 constexpr double measuring_seconds = 1.5;
 // From here on, reading the profile is too brief to notice.
 constexpr double seconds_before_reading = 0.05;
+// Until then, a few slow first calls could mislead.
+constexpr double seconds_before_correcting = 1;
 
 constexpr std::string_view unpaid = "the work so far does not pay for starting the device; warm_up() starts it at once";
+
+std::int64_t as_nanoseconds(double seconds) { return static_cast<std::int64_t>(seconds * 1e9); }
 
 double saving_of(const Estimates& estimates) {
   return std::max(0.0, estimates.cpu_seconds - margin * estimates.device_seconds);
@@ -40,8 +44,8 @@ Router::Router(const Options& options, std::filesystem::path cache_folder)
 
 Router::Occupation::Occupation(Router& router, const Route& route)
     : router_(router),
-      nanoseconds_(route.on_device && route.estimates ? static_cast<std::int64_t>(route.estimates->device_seconds * 1e9)
-                                                      : 0) {
+      nanoseconds_(route.on_device && route.estimates ? as_nanoseconds(route.estimates->device_seconds) : 0),
+      guessed_seconds_(!route.on_device && route.estimates ? route.estimates->guessed_blas_seconds : 0) {
   ++router_.products_running_;
   router_.backlog_nanoseconds_ += nanoseconds_;
 }
@@ -49,12 +53,22 @@ Router::Occupation::Occupation(Router& router, const Route& route)
 Router::Occupation::~Occupation() {
   --router_.products_running_;
   router_.backlog_nanoseconds_ -= nanoseconds_;
+  if (guessed_seconds_ == 0) return;
+  router_.guessed_nanoseconds_ += as_nanoseconds(guessed_seconds_);
+  router_.spent_nanoseconds_ += as_nanoseconds(stopwatch_.seconds());
 }
 
 Estimates Router::estimates_for(const Job& job) {
   const Rates rates = profile_.rates_for(job.offer);
   Estimates estimates = estimate(job, rates.cpu, rates.device, processors_);
   estimates.are_measured = rates.are_measured;
+  if (rates.are_measured || !job.offer.build.uses_blas) return estimates;
+  // Compiler flags tell Eigen's speed, but one BLAS is a hundred times as fast as another.
+  estimates.guessed_blas_seconds = estimates.cpu_seconds;
+  const std::int64_t guessed = guessed_nanoseconds_, spent = spent_nanoseconds_;
+  if (spent > std::max(guessed, as_nanoseconds(seconds_before_correcting)) && guessed > 0) {
+    estimates.cpu_seconds *= as_double(spent) / as_double(guessed);
+  }
   return estimates;
 }
 

@@ -1,11 +1,12 @@
 // Sends a product to the side that will finish it sooner, once the program has shown enough work to pay for a start.
-// Decisions rest on estimates and never on the clock, so a stored profile gives the same routes on every run.
+// With a stored profile, decisions rest on estimates and never on the clock, so routes are the same on every run.
 #pragma once
 
 #include <atomic>
 #include <functional>
 #include <mutex>
 
+#include "base/stopwatch.hpp"
 #include "route/profile.hpp"
 
 namespace eigen_cl::detail {
@@ -47,6 +48,8 @@ class Router {
    private:
     Router& router_;
     std::int64_t nanoseconds_;
+    double guessed_seconds_;
+    Stopwatch stopwatch_;
   };
 
  private:
@@ -64,6 +67,7 @@ class Router {
   std::atomic<bool> is_preparing_{false};  // the mutex is held for seconds
   std::atomic<int> products_running_{0};
   std::atomic<std::int64_t> backlog_nanoseconds_{0};
+  std::atomic<std::int64_t> guessed_nanoseconds_{0}, spent_nanoseconds_{0};  // by an unmeasured BLAS
 };
 
 }  // namespace eigen_cl::detail

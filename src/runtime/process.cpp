@@ -23,7 +23,10 @@ bool Process::is_needless_for(double multiply_adds) {
 }
 
 Process& Process::instance() {
-  static auto* const process = new Process;
+  // Unlike the guard of a static, call_once survives a fork in its midst.
+  static std::once_flag created;
+  static Process* process = nullptr;
+  std::call_once(created, [] { process = new Process; });
   return *process;
 }
 

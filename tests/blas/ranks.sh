@@ -1,6 +1,8 @@
 #!/bin/sh
 # Runs the ScaLAPACK example $1 on two ranks of this host. Both must use the device, for products as deep as the matrix.
+# The program $2 must succeed on two ranks too.
 set -eu
+mpirun --allow-run-as-root --oversubscribe -np 2 "$2"
 output=$(EIGEN_CL_MODE=device EIGEN_CL_LOG=1 mpirun --allow-run-as-root --oversubscribe -np 2 "$1" 300 2>&1) || {
   echo "$output"
   exit 1

@@ -44,7 +44,7 @@ case $1 in
     install_and_move "$build"
     with_cmake build -DCMAKE_PREFIX_PATH="$work/moved"
     exported=$(find moved -name 'libeigen_cl*.so' -exec nm --dynamic --defined-only --demangle {} +)
-    if grep -E '^[0-9a-f]+ ' <<<"$exported" | grep -Ev ' (typeinfo |vtable )?(name )?(for )?eigen_cl::| cblas_| [sdcz]...._$| pilaenv_$'; then exit 1; fi
+    if grep -E '^[0-9a-f]+ ' <<<"$exported" | grep -Ev ' (typeinfo |vtable )?(name )?(for )?eigen_cl::| cblas_| p?[sdcz][a-z2]{4,5}_$| pilaenv_$'; then exit 1; fi
     ;;
   debian)
     cpack --config "$build/CPackConfig.cmake" -B packages

@@ -51,6 +51,21 @@ class Routing : public testing::Test {
   int starts = 0;
 };
 
+TEST_F(Routing, NoticesASlowBlasBeforeItIsMeasured) {
+  Router router(options, folder.path());
+  Offer offer = slow(256);
+  offer.build.uses_blas = true;
+  const Route first = decide(router, offer);
+  ASSERT_FALSE(first.on_device);
+  {
+    const Router::Occupation running(router, first);
+    std::this_thread::sleep_for(std::chrono::milliseconds(1100));
+  }
+  int count = 0;
+  while (count < 100 && !decide(router, offer).on_device) ++count;
+  EXPECT_LT(count, 4);
+}
+
 TEST_F(Routing, StartsNothingAndMeasuresNothingForAShortProgram) {
   Router router(options, folder.path());
   probes = 0;
