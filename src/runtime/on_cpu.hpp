@@ -11,20 +11,20 @@ namespace eigen_cl::detail {
 class OnCpu {
  public:
   /// With an offer, only products of its size: Eigen may have others to evaluate first.
-  explicit OnCpu(const Offer* only = nullptr) : only_(only), outer_(std::exchange(innermost_, this)) {}
+  explicit OnCpu(const Offer* only = nullptr) : only_(only), outer_(std::exchange(innermost, this)) {}
   OnCpu(const OnCpu&) = delete;
   OnCpu& operator=(const OnCpu&) = delete;
-  ~OnCpu() { innermost_ = outer_; }
+  ~OnCpu() { innermost = outer_; }
 
   static bool covers(const Offer& offer) {
-    if (!offer.is_intercepted || innermost_ == nullptr) return false;
-    const Offer* const only = innermost_->only_;
+    if (!offer.is_intercepted || innermost == nullptr) return false;
+    const Offer* const only = innermost->only_;
     return only == nullptr ||
            (only->scalar == offer.scalar && only->shape.multiply_adds() == offer.shape.multiply_adds());
   }
 
  private:
-  static inline thread_local const OnCpu* innermost_ = nullptr;
+  static inline thread_local const OnCpu* innermost = nullptr;
   const Offer* only_;
   const OnCpu* outer_;
 };

@@ -49,7 +49,8 @@ TEST(Threads, MayLaunchOneKernelWithEverMoreGroups) {
   configure(on_device());
   const Stats used = stats_of([] {
     on_eight_threads([](unsigned thread) {
-      for (unsigned round = 0; round < 20; ++round) multiplies_on_device(16 * (1 + 8 * round + thread), 16, 64);
+      for (unsigned round = 0; round < 20; ++round)
+        multiplies_on_device(Eigen::Index{16} * (1 + 8 * round + thread), 16, 64);
     });
   });
   EXPECT_EQ(used.device_products, 160U);

@@ -64,6 +64,6 @@ TEST_F(Views, AreNamedByExplain) {
 
 }  // namespace
 
-INSTANTIATE_TYPED_TEST_SUITE_P(Offload, Forms, Offload);
+INSTANTIATE_TYPED_TEST_SUITE_P(Offload, Forms, Offload, );
 
 }  // namespace eigen_cl::test

@@ -152,6 +152,6 @@ TEST_F(Hooks, SolveAsStablyAsEigen) {
 
 }  // namespace
 
-INSTANTIATE_TYPED_TEST_SUITE_P(Transparent, Forms, Unchanged);
+INSTANTIATE_TYPED_TEST_SUITE_P(Transparent, Forms, Unchanged, );
 
 }  // namespace eigen_cl::test
