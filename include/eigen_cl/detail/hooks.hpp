@@ -99,14 +99,14 @@ struct GemmAssignmentHook
   }
 };
 
+// Unblocked algorithms call these three for a few nanoseconds of work. Their lambdas hold copies, because an argument
+// whose address escapes is no longer a constant to the compiler.
+
 template <class Int, class Scalar, class LhsMapper, int Order, bool LhsConjugated, class RhsMapper, bool RhsConjugated>
 struct GemvHook {
   static void run(Int rows, Int cols, const LhsMapper& a, const RhsMapper& x, Scalar* y, Int y_step, Scalar alpha) {
-    const auto by_eigen = [&] {
-      Eigen::internal::general_matrix_vector_product<Int, Scalar, LhsMapper, Order, LhsConjugated, Scalar, RhsMapper,
-                                                     RhsConjugated, eigen::built_in>::run(rows, cols, a, x, y, y_step,
-                                                                                          alpha);
-    };
+    using Unhooked = Eigen::internal::general_matrix_vector_product<Int, Scalar, LhsMapper, Order, LhsConjugated,
+                                                                    Scalar, RhsMapper, RhsConjugated, eigen::built_in>;
     // Tensors bring other mappers.
     if constexpr (is_hooked<Scalar> &&
                   std::is_same_v<LhsMapper, Eigen::internal::const_blas_data_mapper<Scalar, Int, Order>> &&
@@ -114,28 +114,27 @@ struct GemvHook {
       if (is_routed(Shape{rows, 1, cols}.multiply_adds())) {
         return offer_views(Threads::one, alpha, kernel_view<Order, LhsConjugated>(a.data(), rows, cols, a.stride()),
                            vector_view<RhsConjugated>(x.data(), cols, Order == eigen::col_major ? x.stride() : 1),
-                           {y, 0, rows, 1, y_step, 0}, by_eigen);
+                           {y, 0, rows, 1, y_step, 0}, [=] { Unhooked::run(rows, cols, a, x, y, y_step, alpha); });
       }
     }
-    by_eigen();
+    Unhooked::run(rows, cols, a, x, y, y_step, alpha);
   }
 };
 
 template <class Scalar, class Int, int Order, int Half, bool LhsConjugated, bool RhsConjugated>
 struct SelfAdjointVectorHook {
   static void run(Int size, const Scalar* a, Int stride, const Scalar* x, Scalar* y, Scalar alpha) {
-    const auto by_eigen = [&] {
-      Eigen::internal::selfadjoint_matrix_vector_product<Scalar, Int, Order, Half, LhsConjugated, RhsConjugated,
-                                                         eigen::built_in>::run(size, a, stride, x, y, alpha);
-    };
+    using Unhooked = Eigen::internal::selfadjoint_matrix_vector_product<Scalar, Int, Order, Half, LhsConjugated,
+                                                                        RhsConjugated, eigen::built_in>;
     if constexpr (is_hooked<Scalar>) {
       if (is_routed(Shape{size, 1, size}.multiply_adds())) {
         return offer_views(Threads::one, alpha,
                            kernel_view<Order, LhsConjugated, Half | eigen::self_adjoint>(a, size, size, stride),
-                           vector_view<RhsConjugated>(x, size, 1), {y, 0, size, 1, 1, 0}, by_eigen);
+                           vector_view<RhsConjugated>(x, size, 1), {y, 0, size, 1, 1, 0},
+                           [=] { Unhooked::run(size, a, stride, x, y, alpha); });
       }
     }
-    by_eigen();
+    Unhooked::run(size, a, stride, x, y, alpha);
   }
 };
 
@@ -143,18 +142,16 @@ template <class Int, int Mode, class Scalar, bool LhsConjugated, bool RhsConjuga
 struct TriangularVectorHook {
   static void run(Int rows, Int cols, const Scalar* a, Int stride, const Scalar* x, Int x_step, Scalar* y, Int y_step,
                   const Scalar& alpha) {
-    const auto by_eigen = [&] {
-      Eigen::internal::triangular_matrix_vector_product<Int, Mode, Scalar, LhsConjugated, Scalar, RhsConjugated, Order,
-                                                        eigen::built_in>::run(rows, cols, a, stride, x, x_step, y,
-                                                                              y_step, alpha);
-    };
+    using Unhooked = Eigen::internal::triangular_matrix_vector_product<Int, Mode, Scalar, LhsConjugated, Scalar,
+                                                                       RhsConjugated, Order, eigen::built_in>;
     if constexpr (is_hooked<Scalar>) {
       if (is_routed(Shape{rows, 1, cols}.multiply_adds())) {
         return offer_views(Threads::one, alpha, kernel_view<Order, LhsConjugated, Mode>(a, rows, cols, stride),
-                           vector_view<RhsConjugated>(x, cols, x_step), {y, 0, rows, 1, y_step, 0}, by_eigen);
+                           vector_view<RhsConjugated>(x, cols, x_step), {y, 0, rows, 1, y_step, 0},
+                           [=] { Unhooked::run(rows, cols, a, stride, x, x_step, y, y_step, alpha); });
       }
     }
-    by_eigen();
+    Unhooked::run(rows, cols, a, stride, x, x_step, y, y_step, alpha);
   }
 };
 
