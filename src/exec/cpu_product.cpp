@@ -10,6 +10,9 @@ namespace {
 
 // Blocks keep the copies small, whatever the strides.
 constexpr Index block_side = 1024;
+constexpr Index elements_in_cache = 32 * block_side;
+// A row-major operand is read in bands of this many rows.
+constexpr Index rows_in_cache = 8;
 
 template <class Scalar>
 SumOf<Scalar> element_of(const View<const void>& view, Index row, Index col) {
@@ -35,10 +38,20 @@ SumOf<Scalar> element_of(const View<const void>& view, Index row, Index col) {
 template <class Scalar>
 void gather(const View<const void>& view, std::vector<SumOf<Scalar>>& values) {
   values.resize(as_size(view.size()));
-  auto value = values.begin();
-  for (Index col = 0; col < view.cols; ++col) {
-    for (Index row = 0; row < view.rows; ++row) *value++ = element_of<Scalar>(view, row, col);
+  const auto fill = [&, cols = view.cols](Index band, const auto& element_at) {
+    for (const Range rows : ranges(view.rows, band)) {
+      for (Index col = 0; col < cols; ++col) {
+        SumOf<Scalar>* const column = values.data() + col * view.rows;
+        for (Index row = rows.start; row < rows.end(); ++row) column[row] = element_at(row, col);
+      }
+    }
+  };
+  if (!view.structure.is_general() || view.conjugated) {
+    return fill(block_side, [&](Index row, Index col) { return element_of<Scalar>(view, row, col); });
   }
+  fill(view.row_stride == 1 ? block_side : rows_in_cache, [view](Index row, Index col) {
+    return static_cast<SumOf<Scalar>>(static_cast<const Scalar*>(view.storage)[view.index_of(row, col)]);
+  });
 }
 
 template <class Scalar>
@@ -46,7 +59,8 @@ void multiply_block(const HostProduct& block, MultiplyArrays multiply_sums, bool
   using Sum = SumOf<Scalar>;
   const auto [m, n, k] = block.shape();
   std::vector<Sum> a, b, terms(as_size(m * n)), sums(terms.size());
-  for (const Range depth : ranges(k, block_side)) {
+  // A matrix that meets one vector is read once, so its copy should not leave the cache.
+  for (const Range depth : ranges(k, n == 1 ? elements_in_cache / m : block_side)) {
     gather<Scalar>(block.a.block({0, m}, depth), a);
     gather<Scalar>(block.b.block(depth, {0, n}), b);
     multiply_sums({m, n, depth.size}, a.data(), b.data(), terms.data(), on_threads);

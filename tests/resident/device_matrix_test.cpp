@@ -68,6 +68,15 @@ TEST_P(DeviceMatrices, TakeEveryScalarType) {
   expect_arithmetic<Eigen::bfloat16>();
 }
 
+TEST_P(DeviceMatrices, RoundNarrowSumsOnce) {
+  using Narrow = Eigen::bfloat16;
+  const MatrixXf matrix = integers(1100, 90, 1), vector = integers(90, 1, 2);
+  const Dense<Narrow> narrow = matrix.cast<Narrow>(), expected = by_loops(matrix, vector).cast<Narrow>();
+  const DeviceMatrix<Narrow> plain(narrow), flipped(narrow.transpose()), on_vector(vector.cast<Narrow>());
+  EXPECT_TRUE(same((plain * on_vector).to_host(), expected));
+  EXPECT_TRUE(same((flipped.transpose() * on_vector).to_host(), expected));
+}
+
 // The same statements run on both, so that every kind of overlap between the two sides comes up.
 TEST_P(DeviceMatrices, FollowEigenThroughRandomAliasedUpdates) {
   for (unsigned seed = 0; seed < 60; ++seed) {
