@@ -63,6 +63,12 @@ endif()
 add_executable(blas_tests blas/blas_test.cpp)
 target_link_libraries(blas_tests PRIVATE shim template_test_settings eigen_cl::blas eigen_cl::transparent)
 
+file(CONFIGURE OUTPUT empty.cpp CONTENT "")
+add_library(blas_plugin MODULE "${CMAKE_CURRENT_BINARY_DIR}/empty.cpp")
+target_link_libraries(blas_plugin PRIVATE eigen_cl::blas blas)
+add_executable(unload_blas blas/unload.cpp)
+target_link_libraries(unload_blas PRIVATE ${CMAKE_DL_LIBS} eigen_cl_warnings)
+
 file(GLOB pages CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/README.md" "${PROJECT_SOURCE_DIR}/docs/*.md")
 add_custom_command(OUTPUT samples.cpp
   COMMAND "${CMAKE_COMMAND}" "-DINPUTS=${pages}" -DOUTPUT=samples.cpp -P "${CMAKE_CURRENT_SOURCE_DIR}/docs/samples.cmake"
@@ -99,6 +105,7 @@ if(EIGEN_CL_SECOND_EIGEN)
 endif()
 add_eigen_cl_test(openmp openmp_tests)
 add_eigen_cl_test(blas blas_tests)
+add_eigen_cl_test(unload_blas unload_blas $<TARGET_FILE:blas_plugin>)
 if(NETLIB_TESTER)
   cmake_path(GET NETLIB_TESTER PARENT_PATH testers)
   foreach(type IN ITEMS z c d s)

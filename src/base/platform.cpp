@@ -161,8 +161,11 @@ bool nvidia_library_is_installed() { return dlopen("libnvidia-opencl.so.1", RTLD
 
 void* next_linked_routine(const char* name) {
   void* const routine = dlsym(RTLD_NEXT, name);
-  if (routine == nullptr) dlerror();  // the error is not the program's
-  return routine;
+  const link_map* const home = object_of(routine);
+  // A handle that stays open keeps the library when the plugin that brought it is unloaded.
+  if (home != nullptr && dlopen(home->l_name, RTLD_LAZY | RTLD_NOLOAD) != nullptr) return routine;
+  dlerror();  // the error is not the program's
+  return nullptr;
 }
 
 void* other_loaded_routine(const char* name, const char* last_resort) {

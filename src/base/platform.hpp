@@ -34,6 +34,7 @@ std::filesystem::path user_cache_folder();
 bool nvidia_library_is_installed();
 
 /// The routine that the program would be bound to if the library with this code lacked it. Null if there is none.
+/// Its library stays loaded.
 void* next_linked_routine(const char* name);
 
 /// The same, but from libraries that came with plugins too, and failing those from the named one.
