@@ -65,6 +65,7 @@ Estimates Router::estimates_for(const Job& job) {
   if (rates.are_measured || !job.offer.build.uses_blas) return estimates;
   // Compiler flags tell Eigen's speed, but one BLAS is a hundred times as fast as another.
   estimates.guessed_blas_seconds = estimates.cpu_seconds;
+  if (cpu_seconds_seen_ < seconds_before_reading) return estimates;  // the store may yet have its rates
   const std::int64_t guessed = guessed_nanoseconds_, spent = spent_nanoseconds_;
   if (spent > std::max(guessed, as_nanoseconds(seconds_before_correcting)) && guessed > 0) {
     estimates.cpu_seconds *= as_double(spent) / as_double(guessed);

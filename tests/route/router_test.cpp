@@ -61,9 +61,12 @@ TEST_F(Routing, NoticesASlowBlasBeforeItIsMeasured) {
     const Router::Occupation running(router, first);
     std::this_thread::sleep_for(std::chrono::milliseconds(1100));
   }
-  int count = 0;
-  while (count < 100 && !decide(router, offer).on_device) ++count;
-  EXPECT_LT(count, 4);
+  // Nothing is corrected until the store has been read, so that a stored profile decides alone.
+  const double guess = first.estimates->cpu_seconds;
+  EXPECT_EQ(decide(router, offer).estimates->cpu_seconds, guess);
+  double seconds_on_cpu = 0;
+  while (seconds_on_cpu < 1 && !decide(router, offer).on_device) seconds_on_cpu += guess;
+  EXPECT_LT(seconds_on_cpu, 0.06);
 }
 
 TEST_F(Routing, StartsNothingAndMeasuresNothingForAShortProgram) {
