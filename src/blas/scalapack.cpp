@@ -17,13 +17,13 @@ constexpr int scalapacks_own_depth = 32;
 thread_local int depth = scalapacks_own_depth;
 
 /// The ranks take turns at the blocks on a triangle's diagonal, so those must stay a small share of it.
-enum class Panels : int { of_rectangles = 0, of_a_triangle = 16 };
+enum class Panels : detail::Index { of_rectangles = 0, of_a_triangle = 16 };
 
 int depth_for(detail::Index longest_side, std::size_t element_bytes, Panels panels) {
   // ScaLAPACK counts the bytes of a panel in an int, and a rank may hold the whole length of one.
   const detail::Index line_bytes = (longest_side + deepest) * static_cast<detail::Index>(element_bytes);
   const auto is_too_deep = [&](int lines) {
-    return lines * line_bytes > INT_MAX || lines * static_cast<int>(panels) > longest_side;
+    return lines * line_bytes > INT_MAX || lines * static_cast<detail::Index>(panels) > longest_side;
   };
   int lines = deepest;
   while (lines > scalapacks_own_depth && is_too_deep(lines)) lines /= 2;
