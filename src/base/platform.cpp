@@ -38,17 +38,31 @@ std::vector<std::string> loaded_objects() {
   return names;
 }
 
-const link_map* object_of(const void* code) {
-  Dl_info symbol{};
-  link_map* object = nullptr;
-  return dladdr1(code, &symbol, reinterpret_cast<void**>(&object), RTLD_DL_LINKMAP) != 0 ? object : nullptr;
+/// The loader's own string for the name of the object that holds the code, or null. dladdr() would also search all of
+/// the object's symbols.
+const char* object_of(const void* code) {
+  struct Search {
+    std::uintptr_t address;
+    const char* name;
+  } search{reinterpret_cast<std::uintptr_t>(code), nullptr};
+  const auto look = [](dl_phdr_info* object, std::size_t /*size*/, void* data) {
+    Search& wanted = *static_cast<Search*>(data);
+    const auto holds = [&](const auto& segment) {
+      return segment.p_type == PT_LOAD && wanted.address - object->dlpi_addr - segment.p_vaddr < segment.p_memsz;
+    };
+    if (std::none_of(object->dlpi_phdr, object->dlpi_phdr + object->dlpi_phnum, holds)) return 0;
+    wanted.name = object->dlpi_name;
+    return 1;
+  };
+  dl_iterate_phdr(look, &search);
+  return search.name;
 }
 
 /// Whether the code was loaded after the first call, which precedes the drivers.
 bool came_with_a_driver(const void* code) {
   static const auto* const programs_own = new std::vector<std::string>(loaded_objects());
-  const link_map* const object = object_of(code);
-  return object != nullptr && std::count(programs_own->begin(), programs_own->end(), object->l_name) == 0;
+  const char* const object = object_of(code);
+  return object != nullptr && std::count(programs_own->begin(), programs_own->end(), object) == 0;
 }
 
 class SavedSignalHandlers {
@@ -161,24 +175,24 @@ bool nvidia_library_is_installed() { return dlopen("libnvidia-opencl.so.1", RTLD
 
 void* next_linked_routine(const char* name) {
   void* const routine = dlsym(RTLD_NEXT, name);
-  const link_map* const home = object_of(routine);
+  const char* const home = object_of(routine);
   // A handle that stays open keeps the library when the plugin that brought it is unloaded.
-  if (home != nullptr && dlopen(home->l_name, RTLD_LAZY | RTLD_NOLOAD) != nullptr) return routine;
+  if (home != nullptr && dlopen(home, RTLD_LAZY | RTLD_NOLOAD) != nullptr) return routine;
   dlerror();  // the error is not the program's
   return nullptr;
 }
 
 void* other_loaded_routine(const char* name, const char* last_resort) {
   if (void* const linked = next_linked_routine(name)) return linked;
-  const link_map* const own = object_of(reinterpret_cast<const void*>(&other_loaded_routine));
+  const char* const own = object_of(reinterpret_cast<const void*>(&other_loaded_routine));
   const void* const before_us = dlsym(RTLD_DEFAULT, name);  // may be a wrapper that calls ours
   for (const std::string& library : loaded_objects()) {
     void* const handle = dlopen(library.c_str(), RTLD_LAZY | RTLD_NOLOAD);
     if (handle == nullptr) continue;
     void* const routine = dlsym(handle, name);
-    const link_map* const home = object_of(routine);
+    const char* const home = object_of(routine);
     // The handle keeps the library loaded.
-    if (routine != before_us && home != nullptr && home != own && library == home->l_name) return routine;
+    if (routine != before_us && home != nullptr && home != own && library == home) return routine;
     dlclose(handle);
   }
   void* const handle = dlopen(last_resort, RTLD_LAZY | RTLD_LOCAL);  // linkers drop a library that ours covers
@@ -187,9 +201,9 @@ void* other_loaded_routine(const char* name, const char* last_resort) {
 }
 
 std::filesystem::path library_of(const void* code) {
-  const link_map* const object = object_of(code);
+  const char* const object = object_of(code);
   std::error_code ignored;
-  return object == nullptr ? std::filesystem::path() : std::filesystem::canonical(object->l_name, ignored);
+  return object == nullptr ? std::filesystem::path() : std::filesystem::canonical(object, ignored);
 }
 
 bool request_huge_pages_if_untouched(void* start, std::size_t bytes) {
