@@ -38,9 +38,9 @@ SumOf<Scalar> element_of(const View<const void>& view, Index row, Index col) {
 template <class Scalar>
 void gather(const View<const void>& view, std::vector<SumOf<Scalar>>& values) {
   values.resize(as_size(view.size()));
-  const auto fill = [&, cols = view.cols](Index band, const auto& element_at) {
+  const auto fill = [&](Index band, const auto& element_at) {
     for (const Range rows : ranges(view.rows, band)) {
-      for (Index col = 0; col < cols; ++col) {
+      for (Index col = 0; col < view.cols; ++col) {
         SumOf<Scalar>* const column = values.data() + col * view.rows;
         for (Index row = rows.start; row < rows.end(); ++row) column[row] = element_at(row, col);
       }

@@ -70,6 +70,8 @@ Job Dispatch::chain_job(const Term& chain) const {
   return {offer_, {}, std::move(work)};
 }
 
+std::string_view Dispatch::obstacle() { return session_.obstacle(offer_.scalar, !offer_.must_not_throw); }
+
 Route Dispatch::route_of(const Job& job, Purpose purpose) {
   const Mode mode = session_.options().mode;
   const bool weighs = session_.uses_cost_model();
@@ -79,8 +81,7 @@ Route Dispatch::route_of(const Job& job, Purpose purpose) {
     return {false, weighs ? "it is small" : "it is below the threshold"};
   if (const char* const reason = reason_opencl_is_gone()) return {false, reason};
   if (session_.has_started() || !weighs || purpose == Purpose::explaining) {
-    if (const std::string_view reason = session_.obstacle(offer_.scalar, !offer_.must_not_throw); !reason.empty())
-      return {false, reason};
+    if (const std::string_view reason = obstacle(); !reason.empty()) return {false, reason};
   }
   if (weighs) return weighed_route(job, purpose);
   return {true, mode == Mode::device ? "the mode is device" : "it reaches the threshold"};
@@ -92,7 +93,7 @@ Route Dispatch::weighed_route(const Job& job, Purpose purpose) {
   std::string_view reason;
   const auto usable_engine = [&] {
     use.emplace();
-    reason = session_.obstacle(offer_.scalar, !offer_.must_not_throw);
+    reason = obstacle();
     return reason.empty() ? &session_.engine() : nullptr;
   };
   try {
@@ -112,7 +113,7 @@ Route Dispatch::weighed_route(const Job& job, Purpose purpose) {
 
 bool Dispatch::ran_on_device(const Route& route, FunctionRef<> work) {
   const DriverUse use;
-  how_ = session_.obstacle(offer_.scalar, !offer_.must_not_throw);  // evaluating the operands took time
+  how_ = obstacle();  // evaluating the operands took time
   if (!how_.empty()) return false;
   bool finished = false;
   try {

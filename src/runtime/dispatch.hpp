@@ -23,6 +23,7 @@ class Dispatch {
 
   [[nodiscard]] Job single_job() const;
   [[nodiscard]] Job chain_job(const Term& chain) const;
+  std::string_view obstacle();
   Route route_of(const Job& job, Purpose purpose);
   Route weighed_route(const Job& job, Purpose purpose);
 

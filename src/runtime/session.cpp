@@ -37,8 +37,10 @@ std::string_view Session::obstacle(ScalarType scalar, bool may_throw) {
     const std::lock_guard lock(starting_);
     if (!started_) start();
   }
-  if (!store_) fail_in_device_mode(why_no_engine_, may_throw);
-  if (!store_) return why_no_engine_;
+  if (!store_) {
+    fail_in_device_mode(why_no_engine_, may_throw);
+    return why_no_engine_;
+  }
   if (needs_fp64(scalar) && !engine_->device().has_fp64) return "the device has no double precision";
   return failures_in_a_row_ >= most_failures_in_a_row ? "the device keeps failing" : "";
 }
