@@ -5,6 +5,7 @@
 #include <Eigen/Cholesky>
 
 #include "support/offload.hpp"
+#include "support/refusal.hpp"
 #include "support/scratch.hpp"
 #include "support/shim.hpp"
 
@@ -57,13 +58,8 @@ TEST_F(Blas, MultipliesAndSolvesInPlaceOnTheDevice) {
 }
 
 TEST_F(Blas, RoutesARefusedProductOnce) {
-  Options settings = on_device_or_cpu();
-  settings.threshold = 1'000'000;
-  settings.log = true;
-  configure(settings);
-  for (const std::string& log : {stderr_of([&] { add_product(); }), stderr_of([&] { c.noalias() += a * b; })}) {
-    EXPECT_THAT(log, testing::MatchesRegex("eigen_cl: cpu [^\n]*\n"));
-  }
+  expect_refused_once([&] { add_product(); });
+  expect_refused_once([&] { c.noalias() += a * b; });
   EXPECT_TRUE(same(c, 2 * product));
 }
 

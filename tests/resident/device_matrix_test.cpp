@@ -73,8 +73,11 @@ TEST_P(DeviceMatrices, RoundNarrowSumsOnce) {
   const MatrixXf matrix = integers(1100, 90, 1), vector = integers(90, 1, 2);
   const Dense<Narrow> narrow = matrix.cast<Narrow>(), expected = by_loops(matrix, vector).cast<Narrow>();
   const DeviceMatrix<Narrow> plain(narrow), flipped(narrow.transpose()), on_vector(vector.cast<Narrow>());
-  EXPECT_TRUE(same((plain * on_vector).to_host(), expected));
-  EXPECT_TRUE(same((flipped.transpose() * on_vector).to_host(), expected));
+  const Stats used = stats_of([&] {
+    EXPECT_TRUE(same((plain * on_vector).to_host(), expected));
+    EXPECT_TRUE(same((flipped.transpose() * on_vector).to_host(), expected));
+  });
+  EXPECT_EQ(used.device_products, has_device() ? 2U : 0U);
 }
 
 // The same statements run on both, so that every kind of overlap between the two sides comes up.

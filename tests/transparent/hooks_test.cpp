@@ -1,6 +1,6 @@
 // Plain Eigen code, compiled with the hooks and OpenMP.
 #include "support/forms.hpp"
-#include "support/scratch.hpp"
+#include "support/refusal.hpp"
 #include "transparent/unhooked.hpp"
 
 namespace eigen_cl::test {
@@ -48,13 +48,8 @@ TEST_F(Hooks, WorkInsideAParallelRegion) {
 }
 
 TEST_F(Hooks, DoNotRouteAgainWhatOffloadHasLeftToEigen) {
-  Options settings = on_device_or_cpu();
-  settings.threshold = 1'000'000;
-  settings.log = true;
-  configure(settings);
-  for (const std::string& log : {stderr_of([&] { c = offload(a * b); }), stderr_of([&] { c = a * b; })}) {
-    EXPECT_THAT(log, testing::MatchesRegex("eigen_cl: cpu [^\n]*\n"));
-  }
+  expect_refused_once([&] { c = offload(a * b); });
+  expect_refused_once([&] { c = a * b; });
   EXPECT_TRUE(same(c, product));
 }
 
