@@ -30,16 +30,30 @@ std::vector<double> samples_of(const Vector& vector) {
   return {vector(0), vector(vector.size() / 2), vector(vector.size() - 1)};
 }
 
+/// Uniform in [-1, 1]. Unlike a generator's numbers, those of a symmetric matrix can be written in one pass.
+double noise(Index row, Index col, unsigned seed) {
+  auto bits = static_cast<std::uint64_t>(row << 32 | col) + seed * 0x9e3779b97f4a7c15;
+  for (int round = 0; round < 3; ++round) bits = (bits ^ bits >> 31) * 0xd1342543de82ef95;
+  return static_cast<double>(bits >> 11) * 0x1p-52 - 1;
+}
+
+/// It needs pivoting.
+MatrixXd general(Index n, unsigned seed) {
+  return MatrixXd::NullaryExpr(n, n, [=](Index row, Index col) { return noise(row, col, seed); });
+}
+
 /// Symmetric and positive definite, with a condition number of about 100 when it is large.
 MatrixXd definite(Index n, unsigned seed) {
-  std::srand(seed);
-  const MatrixXd noise = MatrixXd::Random(n, n) / std::sqrt(8.0 / 3 * static_cast<double>(n));
-  return noise + noise.transpose() + MatrixXd::Identity(n, n) * (1.02 + 8 / static_cast<double>(n));
+  const double scale = std::sqrt(0.75 / static_cast<double>(n));
+  MatrixXd matrix = MatrixXd::NullaryExpr(
+      n, n, [=](Index row, Index col) { return scale * noise(std::max(row, col), std::min(row, col), seed); });
+  matrix.diagonal().array() += 1.02 + 8 / static_cast<double>(n);
+  return matrix;
 }
 
 template <class Work>
-auto on_definite(Work work) {
-  return [work](Index n, unsigned seed) { return [work, a = definite(n, seed)] { return work(a); }; };
+auto on(decltype(general)* make, Work work) {
+  return [=](Index n, unsigned seed) { return [work, a = make(n, seed)] { return work(a); }; };
 }
 
 std::vector<double> by_conjugate_gradients(const MatrixXd& a) {
@@ -62,7 +76,7 @@ std::vector<double> by_spectra(const MatrixXd& a) {
 
 std::vector<Algorithm> ALGORITHMS() {
   const auto product = [](Index n, unsigned seed) {
-    return [a = MatrixXf(definite(n, seed).cast<float>()), b = MatrixXf(MatrixXf::Random(n, n)),
+    return [a = MatrixXf(definite(n, seed).cast<float>()), b = MatrixXf(general(n, seed).cast<float>()),
             c = MatrixXf(n, n)]() mutable {
       c.noalias() = a * b;
       return samples_of(c.diagonal());
@@ -70,13 +84,13 @@ std::vector<Algorithm> ALGORITHMS() {
   };
   return {
       {"float product", 4096, 8, product},
-      {"exp()", 4096, 4, on_definite([](const MatrixXd& a) { return samples_of(MatrixXd(a.exp()).diagonal()); })},
-      {"inverse()", 4096, 4, on_definite([](const MatrixXd& a) { return samples_of(a.inverse().eval().diagonal()); })},
-      {"LLT", 8192, 4, on_definite([](const MatrixXd& a) { return samples_of(a.llt().matrixLLT().diagonal()); })},
+      {"exp()", 4096, 4, on(definite, [](const MatrixXd& a) { return samples_of(MatrixXd(a.exp()).diagonal()); })},
+      {"inverse()", 4096, 4, on(general, [](const MatrixXd& a) { return samples_of(a.inverse().eval().diagonal()); })},
+      {"LLT", 8192, 4, on(definite, [](const MatrixXd& a) { return samples_of(a.llt().matrixLLT().diagonal()); })},
       {"PartialPivLU", 8192, 1.5,
-       on_definite([](const MatrixXd& a) { return samples_of(a.partialPivLu().matrixLU().diagonal()); })},
-      {"ConjugateGradient", 16384, 30, on_definite(by_conjugate_gradients)},
-      {"SymEigsSolver", 16384, 30, on_definite(by_spectra)}};
+       on(general, [](const MatrixXd& a) { return samples_of(a.partialPivLu().matrixLU().diagonal()); })},
+      {"ConjugateGradient", 16384, 30, on(definite, by_conjugate_gradients)},
+      {"SymEigsSolver", 16384, 30, on(definite, by_spectra)}};
 }
 
 }  // namespace eigen_cl::bench

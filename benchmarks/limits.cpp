@@ -36,8 +36,27 @@ void study_memory_limit(std::uint64_t seed, Report& report) {
                     Bound::at_least, 0.6);
 }
 
+void study_huge_matrix(std::uint64_t seed, Report& report) {
+  const Case test = float_case({50000, 16, 45000});
+  Operands operands = operands_for(test, seed);
+  report.add_figure("float 50000x16x45000, with over 2^31 elements in A: ms", 1e3 * checked_seconds(test, operands));
+}
+
+}  // namespace
+
+void study_memory(std::uint64_t seed, Report& report) {
+  const Case test = float_case({8192, 8192, 8192});
+  Operands operands = operands_for(test, seed);
+  const double before = peak_memory_mib();
+  use_mode(Mode::device);
+  checked_seconds(test, operands);
+  report.add_figure("float 8192^3: extra host memory at its peak, driver included, MiB", peak_memory_mib() - before,
+                    Bound::at_most, 256);
+}
+
 void study_callers(std::uint64_t seed, Report& report) {
   constexpr std::size_t callers = 8;
+  use_mode(Mode::device);
   const Case test = float_case({2048, 2048, 2048});
   std::vector<Operands> operands(callers, operands_for(test, seed));
   const auto multiply_often = [&](Operands& own) {
@@ -57,27 +76,8 @@ void study_callers(std::uint64_t seed, Report& report) {
   report.add_figure("float 2048^3: throughput of 8 threads / of one", seconds[0] / seconds[1], Bound::at_least, 1);
 }
 
-void study_huge_matrix(std::uint64_t seed, Report& report) {
-  const Case test = float_case({50000, 16, 45000});
-  Operands operands = operands_for(test, seed);
-  report.add_figure("float 50000x16x45000, with over 2^31 elements in A: ms", 1e3 * checked_seconds(test, operands));
-}
-
-}  // namespace
-
-void study_memory(std::uint64_t seed, Report& report) {
-  const Case test = float_case({8192, 8192, 8192});
-  Operands operands = operands_for(test, seed);
-  const double before = peak_memory_mib();
-  use_mode(Mode::device);
-  checked_seconds(test, operands);
-  report.add_figure("float 8192^3: extra host memory at its peak, driver included, MiB", peak_memory_mib() - before,
-                    Bound::at_most, 256);
-}
-
 void study_limits(std::uint64_t seed, Report& report) {
   study_memory_limit(seed, report);
-  study_callers(seed, report);
   study_huge_matrix(seed, report);
 }
 

@@ -73,7 +73,8 @@ int run(int argc, char** argv) {
   std::vector<std::string> study_names;
   app.add_option("suites", suite_names, "host, resident, gemv, random, random-host, blas, portable or pocl");
   app.add_option("--studies", study_names,
-                 "small, short-program, memory, routing, limits, resident-data, transparent or transparent-sizes")
+                 "small, short-program, memory, routing, callers, limits, resident-data, transparent or "
+                 "transparent-sizes")
       ->delimiter(',');
   app.require_option();
   app.add_option("--peers", peers, "Only these peers")

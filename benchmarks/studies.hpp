@@ -13,6 +13,7 @@ void study_memory(std::uint64_t seed, Report& report);
 void study_small_products(std::uint64_t seed, Report& report);
 void study_short_program(std::uint64_t seed, Report& report);
 void study_routing(std::uint64_t seed, Report& report);
+void study_callers(std::uint64_t seed, Report& report);
 void study_limits(std::uint64_t seed, Report& report);
 void study_resident_data(std::uint64_t seed, Report& report);
 void study_transparent(std::uint64_t seed, Report& report);
@@ -24,10 +25,11 @@ struct Study {
 };
 
 /// The first three need a process in which the device has not started.
-inline constexpr std::array<Study, 8> all_studies{{{"small", study_small_products},
+inline constexpr std::array<Study, 9> all_studies{{{"small", study_small_products},
                                                    {"short-program", study_short_program},
                                                    {"memory", study_memory},
                                                    {"routing", study_routing},
+                                                   {"callers", study_callers},
                                                    {"limits", study_limits},
                                                    {"resident-data", study_resident_data},
                                                    {"transparent", study_transparent},

@@ -13,21 +13,24 @@ namespace eigen_cl::bench {
 namespace {
 
 /// The times with and without the hooks. Throws Error if their results differ.
-std::vector<double> time_both(std::size_t algorithm, Index size, std::uint64_t seed) {
+std::vector<double> time_both(std::size_t algorithm, Index size, std::uint64_t seed, Report& report) {
   std::vector<Attempt> attempts;
-  std::vector<std::vector<double>> results;
+  std::array<std::vector<double>, 2> results;
   std::string name;
   for (const auto& all : {algorithms_with_hooks(), algorithms_without_hooks()}) {
     name = all[algorithm].name;
-    auto run = all[algorithm].prepare(size, static_cast<unsigned>(seed));
-    results.push_back(run());
-    attempts.push_back({std::move(run)});
+    attempts.push_back({[&result = results[attempts.size()],
+                         run = all[algorithm].prepare(size, static_cast<unsigned>(seed))] { result = run(); }});
   }
+  attempts.front().run();  // builds the kernels
+  std::vector<double> seconds =
+      size > 2048 ? time_in_turns(attempts, 1, 0.5) : time_in_turns(attempts, size > 1024 ? 3 : 9, 0.01);
   const auto are_close = [](double a, double b) { return std::abs(a - b) <= 1e-4 * (1 + std::abs(b)); };
   if (!std::equal(results[0].begin(), results[0].end(), results[1].begin(), are_close)) {
     throw Error(text("WRONG RESULT for ", name, ", n = ", size));
   }
-  return size > 2048 ? time_in_turns(attempts, 1, 0.2) : time_in_turns(attempts, 9, 0.02);
+  report.add_detail("transparent", {{"case", name}, {"n", size}, {"hooks", seconds[0]}, {"Eigen", seconds[1]}});
+  return seconds;
 }
 
 }  // namespace
@@ -39,7 +42,7 @@ void study_transparent(std::uint64_t seed, Report& report) {
   std::vector<double> product_seconds;
   for (std::size_t index = 0; index < algorithms.size(); ++index) {
     const Algorithm& algorithm = algorithms[index];
-    const std::vector<double> seconds = time_both(index, algorithm.large_size, seed);
+    const std::vector<double> seconds = time_both(index, algorithm.large_size, seed, report);
     report.add_figure(text(algorithm.name, ", n = ", algorithm.large_size, ", speed-up"), seconds[1] / seconds[0],
                       Bound::at_least, algorithm.target);
     if (index == 0) product_seconds = seconds;
@@ -59,7 +62,7 @@ void study_transparent_sizes(std::uint64_t seed, Report& report) {
   const std::vector<Algorithm> algorithms = algorithms_with_hooks();
   for (Index size = 16; size <= 4096; size *= 2) {
     for (std::size_t index = 0; index < algorithms.size(); ++index) {
-      const std::vector<double> seconds = time_both(index, size, seed);
+      const std::vector<double> seconds = time_both(index, size, seed, report);
       report.add_figure(text(algorithms[index].name, ", n = ", size, ", time over Eigen's"), seconds[0] / seconds[1],
                         Bound::at_most, 1.05);
     }
