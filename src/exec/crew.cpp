@@ -6,6 +6,8 @@
 #include <thread>
 
 #include "base/platform.hpp"
+#include "base/scope.hpp"
+#include "base/team.hpp"
 
 namespace eigen_cl::detail {
 namespace {
@@ -106,24 +108,18 @@ bool Crew::leaves_a_core() {
 void Crew::run_with_team(const Team& team, FunctionRef<> work) {
   const unsigned guests = std::min(static_cast<unsigned>(team.size - 1), helpers_);
   std::atomic<bool> finished{false};
-  std::exception_ptr failure;
   awake_ += guests;
-  team.run(team.size, [&](int member) {
+  const AtScopeEnd dismiss([&] { awake_ -= guests; });
+  run_on(team, [&](int member) {
     if (member == 0) {
-      try {
-        work();
-      } catch (...) {
-        failure = std::current_exception();  // it may not leave a parallel region
-      }
-      finished = true;
+      const AtScopeEnd finish([&] { finished = true; });
+      work();
     }
     while (!finished && static_cast<unsigned>(member) <= guests) {
       help_while_busy([&] { return finished.load(); });
       while (!finished && waiting_pieces_ == 0) std::this_thread::sleep_for(nap);
     }
   });
-  awake_ -= guests;
-  if (failure) std::rethrow_exception(failure);
 }
 
 }  // namespace eigen_cl::detail

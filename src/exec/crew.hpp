@@ -58,6 +58,8 @@ class Crew {
   /// Helpers that are taking pieces right now. Waking one takes longer than a small product does.
   [[nodiscard]] unsigned ready_helpers() const { return ready_.load(std::memory_order_relaxed); }
 
+  [[nodiscard]] bool has_several_callers() const { return callers_.load(std::memory_order_relaxed) > 1; }
+
   /// Runs `work` on this thread, with the rest of the team as helpers. OpenMP's threads go on spinning for
   /// milliseconds after Eigen has used them, so the pool's threads would have to fight them for the cores.
   void run_with_team(const Team& team, FunctionRef<> work);

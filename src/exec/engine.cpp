@@ -47,7 +47,9 @@ MemoryBudget Engine::tile_budget() const {
 
 void Engine::with_helpers(const Team& team, double bytes, FunctionRef<> work) {
   const Crew::Caller caller(crew_);
-  if (team.size > 1 && !maps_ && bytes >= least_traffic_for_team) return crew_.run_with_team(team, work);
+  // Each caller has a team of its own, and together they would outnumber the cores.
+  if (team.size > 1 && !maps_ && bytes >= least_traffic_for_team && !crew_.has_several_callers())
+    return crew_.run_with_team(team, work);
   work();
 }
 

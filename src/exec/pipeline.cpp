@@ -12,7 +12,8 @@ namespace {
 // Each transfer costs the driver several microseconds, and the first and the last overlap nothing.
 constexpr Index smallest_chunk = mib;
 constexpr Index largest_chunk = 2 * mib;
-// With fewer helpers, the calling thread's share of the copying outweighs its slower response.
+// With fewer helpers, or other products to keep the link busy, the calling thread's share of the copying outweighs its
+// slower response.
 constexpr unsigned helpers_to_only_coordinate = 4;
 constexpr std::chrono::milliseconds longest_spin(2);
 constexpr std::chrono::microseconds nap(50);
@@ -62,7 +63,7 @@ class Pipeline {
       const bool uploads_moved = advance_uploads();
       const bool kernels_moved = advance_kernels();
       const bool downloads_moved = advance_downloads();
-      const bool helps = crew_.ready_helpers() < helpers_to_only_coordinate;
+      const bool helps = crew_.has_several_callers() || crew_.ready_helpers() < helpers_to_only_coordinate;
       const auto waited = std::chrono::steady_clock::now() - last_advance;
       if (uploads_moved || kernels_moved || downloads_moved || ((helps || waited > longest_spin) && crew_.help())) {
         last_advance += waited;

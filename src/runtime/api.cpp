@@ -3,6 +3,7 @@
 #include <eigen_cl/options.hpp>
 #include <eigen_cl/runtime.hpp>
 
+#include "base/scope.hpp"
 #include "runtime/dispatch.hpp"
 #include "runtime/on_cpu.hpp"
 #include "runtime/process.hpp"
@@ -13,16 +14,9 @@ namespace detail {
 namespace {
 
 /// However the writing ends, and whichever side does it, kept copies of the memory learn of it.
-class Writing {
- public:
-  explicit Writing(const AddressRange& addresses) : addresses_(addresses) {}
-  Writing(const Writing&) = delete;
-  Writing& operator=(const Writing&) = delete;
-  ~Writing() { note_write(addresses_); }
-
- private:
-  AddressRange addresses_;
-};
+auto writing_to(const AddressRange& addresses) {
+  return AtScopeEnd([addresses] { note_write(addresses); });
+}
 
 template <class Use>
 auto dispatch(const Offer& offer, const Use& use) {
@@ -38,7 +32,7 @@ void note_write(const AddressRange& addresses) {
 
 void multiply(const Offer& offer, FunctionRef<> by_eigen, FunctionRef<UseProduct> lower) {
   if (OnCpu::covers(offer) || Process::is_needless_for(offer.shape.multiply_adds())) return by_eigen();
-  const Writing writing(offer.c);
+  const auto writing = writing_to(offer.c);
   Process::instance();  // reads the options
   if (!is_routed(offer.shape.multiply_adds())) return by_eigen();
   dispatch(offer, [&](Dispatch&& product) { product.multiply(by_eigen, lower); });
@@ -49,7 +43,7 @@ void multiply_views(const Offer& offer, const HostProduct& product, FunctionRef<
 }
 
 bool multiply_chain(const Offer& offer, const Term& chain, double beta, const View<void>& c) {
-  const Writing writing(addresses_of(c, offer.scalar));
+  const auto writing = writing_to(addresses_of(c, offer.scalar));
   return dispatch(offer, [&](Dispatch&& products) { return products.multiply_chain(chain, {offer.scalar, c, beta}); });
 }
 
