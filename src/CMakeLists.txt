@@ -31,7 +31,7 @@ target_link_libraries(eigen_cl_core
   PUBLIC Eigen3::Eigen Threads::Threads
   PRIVATE Boost::headers nlohmann_json::nlohmann_json OpenCL::OpenCL ${CMAKE_DL_LIBS} eigen_cl_warnings)
 
-add_library(eigen_cl runtime/api.cpp runtime/process.cpp runtime/resident_api.cpp runtime/substitution.cpp)
+add_library(eigen_cl runtime/api.cpp runtime/halving.cpp runtime/process.cpp runtime/resident_api.cpp)
 add_library(eigen_cl::eigen_cl ALIAS eigen_cl)
 target_compile_features(eigen_cl PUBLIC cxx_std_17)
 target_include_directories(eigen_cl PUBLIC

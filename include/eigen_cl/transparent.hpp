@@ -29,6 +29,7 @@
 #undef EIGEN_CL_EIGEN_IS_TESTED
 
 #include <eigen_cl/detail/hooks.hpp>
+#include <eigen_cl/detail/solver_hooks.hpp>
 
 // These specialisations leave the scalar type open. Those of EIGEN_USE_BLAS, and of libraries with scalar types of
 // their own, name it, and so take precedence where they apply. NOLINTBEGIN(readability-identifier-naming)
@@ -111,6 +112,9 @@ template <class I, class S, int LhsOrder, bool LhsConj, int RhsOrder, bool RhsCo
 struct general_matrix_matrix_triangular_product<I, S, LhsOrder, LhsConj, S, RhsOrder, RhsConj,
                                                 eigen_cl_values::col_major, Step, Half, eigen_cl_values::specialised>
     : eigen_cl_detail::TriangularResultHook<I, S, LhsOrder, LhsConj, RhsOrder, RhsConj, Step, Half> {};
+
+template <class S, int Order, class Pivot>
+struct partial_lu_impl<S, Order, Pivot, eigen_cl_values::dynamic> : eigen_cl_detail::LuHook<S, Order, Pivot> {};
 
 }  // namespace Eigen::internal
 // NOLINTEND(readability-identifier-naming)

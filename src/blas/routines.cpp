@@ -133,10 +133,10 @@ void trsm_or_trmm(const Call& call, bool solves, const Triangle& a, int m, int n
   InPlace job{given.operand(a.operation, a.elements, size, size, structure), given.matrix(b, m, n), alpha, solves};
   if (!given.are_usable_with(alpha)) return call.by_next_blas();
   if (!is_left) job = {job.t.transposed(), job.x.transposed(), alpha, solves};
-  substitute(offer_of_next_blas(call.scalar), job, [&](Range rows, Scale block_alpha) {
-    const auto lines = static_cast<int>(rows.size);
-    on_block(is_left ? lines : m, is_left ? n : lines, block_alpha, first_byte(job.t.block(rows, rows), call.scalar),
-             first_byte(job.x.block(rows, {0, 1}), call.scalar));
+  substitute(offer_of_next_blas(call.scalar), job, [&](const InPlace& part) {
+    const auto lines = static_cast<int>(part.x.rows), sides = static_cast<int>(part.x.cols);
+    on_block(is_left ? lines : sides, is_left ? sides : lines, part.alpha, first_byte(part.t, call.scalar),
+             first_byte(part.x, call.scalar));
   });
 }
 

@@ -1,4 +1,7 @@
 // Plain Eigen code, compiled with the hooks and OpenMP.
+#include <Eigen/LU>
+#include <optional>
+
 #include "support/forms.hpp"
 #include "support/refusal.hpp"
 #include "transparent/unhooked.hpp"
@@ -143,6 +146,48 @@ TEST_F(Hooks, SolveAsStablyAsEigen) {
   expect_stable_solve<Eigen::OnTheRight, Eigen::UnitLower>(t.adjoint(), Complex(Complex::Random(30, 100)));
   expect_stable_solve<Eigen::OnTheLeft, Eigen::Upper>(
       t, Dense<std::complex<float>, Eigen::RowMajor>(Complex::Random(100, 30)));
+}
+
+TEST_F(Hooks, SolveOnAllThreads) {
+  Eigen::setNbThreads(3);
+  using Complex = Dense<std::complex<float>>;
+  const Complex t = Complex::Random(100, 100) + Complex::Identity(100, 100);
+  expect_stable_solve<Eigen::OnTheLeft, Eigen::Lower>(t, Complex(Complex::Random(100, 70)));
+  expect_stable_solve<Eigen::OnTheRight, Eigen::UnitLower>(t.adjoint(), Complex(Complex::Random(70, 100)));
+}
+
+/// The same pivots and factors as Eigen's own code gives, whose LU for fixed sizes has no hook.
+template <int Order>
+void expect_eigens_lu(Dense<double, Order> a, bool is_kept) {
+  using Ref = Eigen::Ref<Dense<double, Order>>;
+  const Index n = a.rows();
+  Dense<double, Order> expected = a;
+  Eigen::Transpositions<Eigen::Dynamic> pivots(n);
+  int swaps = 0;
+  Eigen::setNbThreads(1);
+  Eigen::internal::set_is_malloc_allowed(false);  // keeps its products on the CPU
+  Eigen::internal::partial_lu_impl<double, Order, int, 17>::blocked_lu(n, n, expected.data(), n,
+                                                                       pivots.indices().data(), swaps);
+  Eigen::internal::set_is_malloc_allowed(true);
+
+  const std::optional<Kept> kept = is_kept ? std::optional(keep_on_device(a)) : std::nullopt;
+  std::optional<Eigen::PartialPivLU<Ref>> lu;
+  Eigen::setNbThreads(3);
+  EXPECT_GT(stats_of([&] { lu.emplace(a); }).device_products, 2U);
+  EXPECT_EQ(lu->permutationP().indices(), Eigen::PermutationMatrix<Eigen::Dynamic>(pivots).indices());
+  EXPECT_LT((a - expected).norm(), 1e-11 * expected.norm());
+  const double determinant = (swaps % 2 == 0 ? 1 : -1) * expected.diagonal().prod();
+  EXPECT_NEAR(lu->determinant(), determinant, 1e-9 * std::abs(determinant));
+}
+
+TEST_F(Hooks, FactoriseAsEigenDoes) {
+  std::srand(2);
+  for (const Index n : {64, 97, 120}) {
+    Dense<double> matrix = Dense<double>::Random(n, n);
+    if (n == 97) matrix.col(70).setZero();
+    expect_eigens_lu<Eigen::ColMajor>(matrix, n == 64);
+    expect_eigens_lu<Eigen::RowMajor>(matrix, n == 120);
+  }
 }
 
 }  // namespace

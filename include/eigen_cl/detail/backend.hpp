@@ -95,11 +95,24 @@ struct InPlace {
   bool solves = true;
 };
 
-/// Does the job, with this alpha, for the block of t's diagonal in these rows.
-using OnDiagonal = FunctionRef<Range, std::complex<double>>;
+/// Does a part of such a job on the CPU. Unless the caller uses a BLAS, its team may call this side by side.
+using OnDiagonal = FunctionRef<const InPlace&>;
 
 /// Sends what lies off t's diagonal to the device, as far as that pays. Of the offer it needs as little as the above.
-EIGEN_CL_EXPORT void substitute(const Offer& offer, const InPlace& job, OnDiagonal on_cpu);
+EIGEN_CL_EXPORT void substitute(const Offer& offer, const InPlace& job, OnDiagonal on_diagonal);
+
+/// LU with row pivoting, in place, of a matrix that is at least as tall as it is wide.
+struct Lu {
+  View<void> a;
+  /// Factorises these columns from the diagonal down, and swaps rows only within them.
+  FunctionRef<Range> factorise_panel;
+  /// Repeats the swaps of the first range's pivots in the second range's columns. The team calls it side by side.
+  FunctionRef<Range, Range> swap_rows;
+  OnDiagonal solve;
+};
+
+/// Sends the updates between panels to the device, as far as that pays. Of the offer it needs as little as the above.
+EIGEN_CL_EXPORT void factorise(const Offer& offer, const Lu& job);
 
 /// c = chain + beta · c, with intermediate results on the device. Returns false, with c untouched, if its products are
 /// better routed one by one. The offer has no shape.

@@ -69,6 +69,8 @@ template <class, class, int, int, int, int>
 struct triangular_solver_selector;
 template <class, class, int, int, bool, int, int, int>
 struct triangular_solve_matrix;
+template <class, int, class, int>
+struct partial_lu_impl;
 
 }  // namespace internal
 }  // namespace Eigen

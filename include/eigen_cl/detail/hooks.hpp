@@ -223,42 +223,4 @@ struct SelfAdjointMatrixHook {
   }
 };
 
-template <class Triangle, class Sides, int Side, int Mode>
-class SolveHook {
-  using Scalar = typename Sides::Scalar;
-  using Traits = Eigen::internal::blas_traits<Triangle>;
-
- public:
-  static void run(const Triangle& t, Sides& x) {
-    if constexpr (is_hooked_expression<Sides, Triangle, Sides>() && Traits::HasUsableDirectAccess) {
-      // The largest general product in it is a quarter of this.
-      const Shape whole{x.rows(), x.cols(), t.rows()};
-      if (is_routed(whole.multiply_adds() / 4) && x.size() > 0 && may_allocate<Scalar>(0)) return offer(t, x);
-    }
-    Eigen::internal::triangular_solver_selector<Triangle, Sides, Side, Mode | unhooked_bit, eigen::no_unrolling,
-                                                eigen::dynamic>::run(t, x);
-  }
-
- private:
-  [[gnu::noinline, gnu::cold]] static void offer(const Triangle& triangle, Sides& x) {
-    using Int = EigenIndex<Scalar>;
-    constexpr bool on_the_left = Side == eigen::on_the_left;
-    constexpr int x_order = Sides::Flags & eigen::row_major;
-    using Kernel =
-        Eigen::internal::triangular_solve_matrix<Scalar, Int, Side, Mode | unhooked_bit, Traits::NeedToConjugate != 0,
-                                                 Triangle::Flags & eigen::row_major, x_order,
-                                                 Sides::InnerStrideAtCompileTime>;
-    const Bare<Triangle>& t = Traits::extract(triangle);
-    InPlace job{view_of<const void>(t, Traits::NeedToConjugate != 0), view_of<void>(x)};
-    job.t.structure = structure_of(Mode);
-    if (!on_the_left) job = {job.t.transposed(), job.x.transposed()};
-    substitute(offer_of<Scalar>(FrontEnd::hook, Threads::one), job, [&](Range rows, std::complex<double> /*one*/) {
-      const auto size = static_cast<Int>(rows.size), sides = static_cast<Int>(job.x.cols);
-      Blocking<Scalar, x_order, 4> blocking(on_the_left ? size : sides, on_the_left ? sides : size, size, 1, false);
-      Kernel::run(size, sides, t.data() + job.t.index_of(rows.start, rows.start), t.outerStride(),
-                  x.data() + job.x.index_of(rows.start, 0), x.innerStride(), x.outerStride(), blocking);
-    });
-  }
-};
-
 }  // namespace eigen_cl::detail
