@@ -91,6 +91,7 @@ class Tuner {
 
     out_ << text("Tuning ", starts.size(), " kernels on ", device_.name, " for about ", settings_.seconds, " s")
          << std::endl;
+    clock_ = {};  // a slow start of the device must not use up a short budget
     std::size_t done = 0;
     for (; done < starts.size() && clock_.seconds() < settings_.seconds; ++done) {
       const KernelSpec& start = starts[done];
