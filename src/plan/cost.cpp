@@ -9,8 +9,6 @@ namespace {
 constexpr double typical_cycles_per_second = 2.5e9;
 constexpr double typical_bytes_per_second = 15e9;
 constexpr double unoptimised_slowdown = 30;
-// Eigen gives each thread at least this many columns of C.
-constexpr Index columns_per_thread = 4;
 // Eigen reads some shapes and layouts in this share of the time that the probe took.
 constexpr double best_gemv_share = 0.7;
 // Kernels spend as long on a part of a tile as on a whole one.
@@ -112,8 +110,10 @@ double cpu_seconds(const Offer& offer, const CpuRates& rates, unsigned processor
                                  : eigen_threads(offer);
   const double bytes = bytes_of(product.a) / (shares_all ? busy : 1) + bytes_of(product.b) / busy +
                        bytes_of(product.c) / (offer.adds_to_c ? busy : 1);
+  const double teamwork = rates.sharing_seconds_per_mib * bytes_of(product.a) / mib * (1 - 1 / busy) +
+                          rates.waiting_seconds_per_depth * as_double(shape.k) * busy / threads;
   return work_share(product) * shape.multiply_adds() / rates.multiply_adds_per_second * threads / busy +
-         rates.reading.seconds_for(bytes);
+         rates.reading.seconds_for(bytes) + teamwork;
 }
 
 // Where it errs, it errs high: it counts nothing for the overlap of transfers and kernels, or for skipped zeros.

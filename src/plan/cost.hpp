@@ -25,6 +25,9 @@ struct Curve {
 struct CpuRates {
   double multiply_adds_per_second = 0;  // of a large product on all its threads
   Curve reading;                        // the matrix of a GEMV
+  // Eigen's threads pack A together, and wait for each other at every block of the depth.
+  double sharing_seconds_per_mib = 0;
+  double waiting_seconds_per_depth = 0;
 };
 
 struct DeviceRates {
@@ -41,6 +44,11 @@ DeviceRates hopeful_rates();
 
 /// The offer of this product by a caller with the same CPU.
 Offer describing(Offer offer, const HostProduct& product);
+
+/// Eigen gives each thread at least this many columns of C.
+constexpr Index columns_per_thread = 4;
+
+inline bool uses_eigens_threads(const CpuBuild& build) { return build.threads > 1 && !build.uses_blas; }
 
 /// How many of its threads Eigen would give the offer's matrix product.
 int eigen_threads(const Offer& offer);
@@ -68,8 +76,8 @@ struct Estimates {
   double cpu_seconds = 0;
   double device_seconds = 0;  // without the wait for other threads' products
   bool are_measured = false;
-  double guessed_blas_seconds = 0;  // for a BLAS that has not been measured, before any correction
-  bool is_better_apart = false;     // the products of a chain should be routed one by one
+  double guessed_seconds = 0;    // for a CPU side that is hard to guess, before any correction
+  bool is_better_apart = false;  // the products of a chain should be routed one by one
 };
 
 Estimates estimate(const Job& job, const CpuRates& cpu, const DeviceRates& device, unsigned processors);

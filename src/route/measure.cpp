@@ -12,6 +12,7 @@ namespace {
 
 constexpr Index largest_probe = 32 * mib;
 constexpr Index longest_side = 1024;
+constexpr Index widest_narrow = 256;
 // A larger probe would only take longer to give the same rate.
 constexpr double long_enough = 0.01;
 constexpr int runs = 5;
@@ -51,10 +52,14 @@ class Arrays {
   }
 
   /// Overwrites the second half of the data.
-  [[nodiscard]] HostProduct gemm(Index side) {
-    const auto square = dense_view<const void>(data_.data(), side, side);
-    return {data_.scalar(), 1, square,
-            square,         0, dense_view<void>(static_cast<std::byte*>(data_.data()) + largest_probe / 2, side, side)};
+  [[nodiscard]] HostProduct gemm(const Shape& shape) {
+    const auto [m, n, k] = shape;
+    return {data_.scalar(),
+            1,
+            dense_view<const void>(data_.data(), m, k),
+            dense_view<const void>(data_.data(), k, n),
+            0,
+            dense_view<void>(static_cast<std::byte*>(data_.data()) + largest_probe / 2, m, n)};
   }
 
  private:
@@ -97,9 +102,21 @@ CpuRates measure_cpu(const Offer& offer) {
   }
   double seconds = 0;
   for (Index side = 128; side <= longest_side && seconds < long_enough; side *= 2) {
-    seconds = best_seconds(arrays.gemm(side), false);
+    seconds = best_seconds(arrays.gemm({side, side, side}), false);
     rates.multiply_adds_per_second = std::max(rates.multiply_adds_per_second, as_double(side * side * side) / seconds);
   }
+  if (!uses_eigens_threads(offer.build)) return rates;
+
+  // What a narrow product takes beyond the estimate so far. Stored values are positive.
+  const auto excess_seconds = [&](Index rows, Index depth) {
+    const HostProduct narrow =
+        arrays.gemm({rows, std::min(columns_per_thread * offer.build.threads, widest_narrow), depth});
+    return std::max(best_seconds(narrow, false) - cpu_seconds(describing(offer, narrow), rates, 1), 1e-7);
+  };
+  constexpr Index deep = 4096, shallow = 256;
+  rates.waiting_seconds_per_depth = excess_seconds(32, deep) / deep;
+  rates.sharing_seconds_per_mib =
+      excess_seconds(deep / 2, shallow) * mib / as_double(deep / 2 * shallow * info(offer.scalar).bytes);
   return rates;
 }
 

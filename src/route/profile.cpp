@@ -11,7 +11,8 @@
 namespace eigen_cl::detail {
 namespace {
 
-// The link's values are its curve and the two sizes of its budget. A CPU's are its curve and its rate.
+// The link's values are its curve and the two sizes of its budget. A CPU's are its curve, its rate, and
+// the two costs of Eigen's threads if it has those.
 constexpr std::size_t points = Curve::bytes.size();
 
 Curve curve_in(const Measurement& measurement) {
@@ -24,6 +25,16 @@ std::vector<double> values_of(const Curve& curve, std::initializer_list<double> 
   std::vector<double> values(curve.seconds.begin(), curve.seconds.end());
   values.insert(values.end(), more);
   return values;
+}
+
+std::size_t cpu_value_count(const CpuBuild& build) { return points + (uses_eigens_threads(build) ? 3 : 1); }
+
+CpuRates cpu_rates_in(const Measurement& measurement) {
+  const std::vector<double>& values = measurement.values;
+  const auto after_curve = [&](std::size_t index) {
+    return points + index < values.size() ? values[points + index] : 0;
+  };
+  return {after_curve(0), curve_in(measurement), after_curve(1), after_curve(2)};
 }
 
 auto fields_of(const CpuBuild& build) {
@@ -82,7 +93,7 @@ Profile::Slot& Profile::cpu_slot(const Offer& offer) {
   });
   if (slot == cpus_.end()) slot = cpus_.insert(slot, {{}, offer.scalar, offer.build});
   return looked_up(
-      *slot, [&] { return cpu_key(offer); }, points + 1);
+      *slot, [&] { return cpu_key(offer); }, cpu_value_count(offer.build));
 }
 
 Rates Profile::rates_for(const Offer& offer) {
@@ -90,9 +101,8 @@ Rates Profile::rates_for(const Offer& offer) {
   const std::optional<Measurement>& kernels = kernel_slot(offer.scalar).measurement;
   const std::optional<Measurement>& cpu = cpu_slot(offer).measurement;
   const bool has_kernels = link && kernels && kernels->subject == link->subject;
-  Rates rates{
-      cpu ? CpuRates{cpu->values[points], curve_in(*cpu)} : typical_rates(offer.scalar, offer.build, processors_),
-      hopeful_rates(), cpu && has_kernels};
+  Rates rates{cpu ? cpu_rates_in(*cpu) : typical_rates(offer.scalar, offer.build, processors_), hopeful_rates(),
+              cpu && has_kernels};
   if (link) {
     const auto size_at = [&](std::size_t index) { return std::max(static_cast<Index>(link->values[index]), mib / 2); };
     rates.device.round_trip = curve_in(*link);
@@ -128,7 +138,11 @@ void Profile::measure(const Offer& offer, Engine& engine) {
   measure_kernels(offer.scalar, engine);
   if (Slot& cpu = cpu_slot(offer); !cpu.measurement) {
     const CpuRates rates = measure_cpu(offer);
-    keep(cpu, cpu_key(offer), {"", values_of(rates.reading, {rates.multiply_adds_per_second})});
+    std::vector<double> values =
+        values_of(rates.reading,
+                  {rates.multiply_adds_per_second, rates.sharing_seconds_per_mib, rates.waiting_seconds_per_depth});
+    values.resize(cpu_value_count(offer.build));
+    keep(cpu, cpu_key(offer), {"", std::move(values)});
   }
 }
 

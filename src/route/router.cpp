@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/ranks.hpp"
+#include "base/scope.hpp"
 
 namespace eigen_cl::detail {
 namespace {
@@ -26,16 +27,10 @@ double saving_of(const Estimates& estimates) {
   return std::max(0.0, estimates.cpu_seconds - margin * estimates.device_seconds);
 }
 
-class Raised {
- public:
-  explicit Raised(std::atomic<bool>& flag) : flag_(flag) { flag_ = true; }
-  Raised(const Raised&) = delete;
-  Raised& operator=(const Raised&) = delete;
-  ~Raised() { flag_ = false; }
-
- private:
-  std::atomic<bool>& flag_;
-};
+auto raised(std::atomic<bool>& flag) {
+  flag = true;
+  return AtScopeEnd([&flag] { flag = false; });
+}
 
 }  // namespace
 
@@ -45,7 +40,7 @@ Router::Router(const Options& options, std::filesystem::path cache_folder)
 Router::Occupation::Occupation(Router& router, const Route& route)
     : router_(router),
       nanoseconds_(route.on_device && route.estimates ? as_nanoseconds(route.estimates->device_seconds) : 0),
-      guessed_seconds_(!route.on_device && route.estimates ? route.estimates->guessed_blas_seconds : 0) {
+      guessed_seconds_(!route.on_device && route.estimates ? route.estimates->guessed_seconds : 0) {
   ++router_.products_running_;
   router_.backlog_nanoseconds_ += nanoseconds_;
 }
@@ -62,9 +57,9 @@ Estimates Router::estimates_for(const Job& job) {
   const Rates rates = profile_.rates_for(job.offer);
   Estimates estimates = estimate(job, rates.cpu, rates.device, processors_);
   estimates.are_measured = rates.are_measured;
-  if (rates.are_measured || !job.offer.build.uses_blas) return estimates;
-  // Compiler flags tell Eigen's speed, but one BLAS is a hundred times as fast as another.
-  estimates.guessed_blas_seconds = estimates.cpu_seconds;
+  // Compiler flags tell Eigen's speed, but one BLAS is a hundred times as fast as another. So is one release's half.
+  if (rates.are_measured || !(job.offer.build.uses_blas || job.offer.scalar == ScalarType::float16)) return estimates;
+  estimates.guessed_seconds = estimates.cpu_seconds;
   if (cpu_seconds_seen_ < seconds_before_reading) return estimates;  // the store may yet have its rates
   const std::int64_t guessed = guessed_nanoseconds_, spent = spent_nanoseconds_;
   if (spent > std::max(guessed, as_nanoseconds(seconds_before_correcting)) && guessed > 0) {
@@ -121,7 +116,7 @@ std::optional<Route> Router::decide(const Job& job, const std::function<Engine*(
   savings_ = savings - price;
   if (start_is_paid_ && estimates.are_measured) return weigh(estimates);
 
-  const Raised preparing(is_preparing_);
+  const auto preparing = raised(is_preparing_);
   Engine* const engine = start();
   if (engine == nullptr) return std::nullopt;
   start_is_paid_ = true;
@@ -131,7 +126,7 @@ std::optional<Route> Router::decide(const Job& job, const std::function<Engine*(
 
 Route Router::preview(const Job& job, Engine& engine) {
   const std::lock_guard lock(mutex_);
-  const Raised preparing(is_preparing_);
+  const auto preparing = raised(is_preparing_);
   profile_.measure(job.offer, engine);
   const Estimates estimates = estimates_for(job);
   const Route route = weigh(estimates);
@@ -142,7 +137,7 @@ Route Router::preview(const Job& job, Engine& engine) {
 
 void Router::measure_device(Engine& engine) {
   const std::lock_guard lock(mutex_);
-  const Raised preparing(is_preparing_);
+  const auto preparing = raised(is_preparing_);
   profile_.measure_kernels(ScalarType::float32, engine);
   if (engine.device().has_fp64) profile_.measure_kernels(ScalarType::float64, engine);
 }

@@ -67,7 +67,7 @@ class Router {
   std::atomic<bool> is_preparing_{false};  // the mutex is held for seconds
   std::atomic<int> products_running_{0};
   std::atomic<std::int64_t> backlog_nanoseconds_{0};
-  std::atomic<std::int64_t> guessed_nanoseconds_{0}, spent_nanoseconds_{0};  // by an unmeasured BLAS
+  std::atomic<std::int64_t> guessed_nanoseconds_{0}, spent_nanoseconds_{0};  // by refused, unmeasured products
 };
 
 }  // namespace eigen_cl::detail

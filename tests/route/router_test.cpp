@@ -92,6 +92,19 @@ TEST_F(Routing, FollowsTheMeasuredSpeedOfEachBuildAfterWarmUp) {
   EXPECT_THAT(decide(router, slow(512)).reason, HasSubstr("busy"));
 }
 
+TEST_F(Routing, MeasuresHowLongEigensThreadsWaitForEachOther) {
+  Offer offer = fast(2048);
+  offer.multiply_arrays = [](const Shape& shape, const void*, const void*, void*, bool /*on_threads*/) {
+    const bool is_narrow_product = shape.n > 1 && shape.n < shape.k;
+    if (is_narrow_product) std::this_thread::sleep_for(std::chrono::microseconds(10 * shape.k));
+  };
+  Router(options, folder.path()).preview({offer}, engine);
+  offer.shape = {32, 64, 100000};
+  offer.multiply_arrays = nullptr;  // the profile is stored
+  const double seconds = Router(options, folder.path()).preview({offer}, engine).estimates.value().cpu_seconds;
+  EXPECT_GT(seconds, 0.9);
+}
+
 TEST_F(Routing, RepeatsItselfFromAStoredProfileAndReplacesADamagedOne) {
   EXPECT_GT(products_before_offloading(slow(100)), 0);
   probes = 0;
