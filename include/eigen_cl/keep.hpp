@@ -25,6 +25,9 @@ class [[nodiscard]] EIGEN_CL_EXPORT Kept {
   [[nodiscard]] bool is_on_device() const;
 
  private:
+  detail::ScalarType scalar_ = {};
+  detail::Locate locate_;  // empty if there is no device
+  bool compares_all_ = false;
   std::shared_ptr<detail::KeptCopy> copy_;
 };
 

@@ -19,9 +19,6 @@ class KeptCopy {
 
   /// Whether the matrix has other storage now, which needs a new copy.
   [[nodiscard]] bool has_moved() const;
-  [[nodiscard]] std::shared_ptr<KeptCopy> renewed() const {
-    return std::make_shared<KeptCopy>(scalar_, locate_, compares_all_);
-  }
 
   /// Uploads the whole matrix, if there is room. Throws Error.
   void refresh(Store& store);
@@ -31,8 +28,6 @@ class KeptCopy {
   /// The operand as a leaf of the store, brought up to date. Nothing if there is no room. Throws Error.
   std::optional<Term> take(const View<const void>& operand, Store& store, const Team& team);
 
-  [[nodiscard]] ScalarType scalar() const { return scalar_; }
-  [[nodiscard]] Index bytes() const { return lines_.size() * info(scalar_).bytes; }
   [[nodiscard]] AddressRange addresses() const;
   void note_write(const AddressRange& written);
 

@@ -113,22 +113,25 @@ void finish() {
   for (const auto& store : detail::device_stores()) detail::guarded(*store, [&] { store->finish(); });
 }
 
-Kept::Kept(detail::ScalarType scalar, detail::Locate locate, bool compares_all) {
+Kept::Kept(detail::ScalarType scalar, detail::Locate locate, bool compares_all)
+    : scalar_(scalar), compares_all_(compares_all) {
   if (!detail::Process::instance().session()->warm_up(scalar)) return;
-  copy_ = detail::registered(std::make_shared<detail::KeptCopy>(scalar, std::move(locate), compares_all));
+  locate_ = std::move(locate);
   refresh();
 }
 
 void Kept::refresh() {
-  if (!copy_) return;
-  if (copy_->has_moved()) copy_ = detail::registered(copy_->renewed());
-  const std::shared_ptr<detail::Session> session = detail::Process::instance().session();
-  const detail::DriverUse use;
+  if (!locate_) return;
+  if (copy_ && copy_->has_moved()) copy_.reset();
+  const detail::View<const void> matrix = locate_();
   // Other guards may hold the same memory, and this upload may not be possible now.
-  detail::note_write(copy_->addresses());
+  detail::note_write(addresses_of(matrix, scalar_));
+  const std::shared_ptr<detail::Session> session = detail::Process::instance().session();
   // The products of so small a matrix may all stay on the CPU, and those that do not will hardly notice its upload.
-  if (session->uses_cost_model() && copy_->bytes() < detail::mib) return;
-  if (!session->obstacle(copy_->scalar()).empty()) return;
+  if (session->uses_cost_model() && matrix.size() * info(scalar_).bytes < detail::mib) return;
+  if (!copy_) copy_ = detail::registered(std::make_shared<detail::KeptCopy>(scalar_, locate_, compares_all_));
+  const detail::DriverUse use;
+  if (!session->obstacle(scalar_).empty()) return;
   try {
     copy_->refresh(*session->store());
   } catch (const Error& error) {

@@ -159,6 +159,19 @@ TEST_F(KeptMatrices, FollowTheirMatrixToNewStorage) {
   EXPECT_TRUE(gives(by_loops(b, x), vector_bytes, [&] { c = offload(a * x); }));
 }
 
+TEST_F(KeptMatrices, ThatAreSmallLeaveSmallProductsInlineUnderTheCostModel) {
+  Options settings = on_device_or_cpu();
+  settings.threshold.reset();
+  configure(settings);
+  Kept kept = keep_on_device(a);
+  EXPECT_FALSE(kept.is_on_device());
+  EXPECT_FALSE(detail::is_considered(8));
+  a = integers(600, 600, 1);
+  kept.refresh();
+  EXPECT_TRUE(kept.is_on_device());
+  EXPECT_TRUE(detail::is_considered(8));
+}
+
 TEST_F(KeptMatrices, WithNoRoomOrNoDeviceChangeNothing) {
   use(Transfer::staged, 1 << 20);
   const MatrixXf tall = integers(8000, n, 1);
