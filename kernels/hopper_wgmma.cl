@@ -90,10 +90,8 @@ INLINE void start_product(float* sums, bool accumulates, uint tile, int slab, in
 }
 
 INLINE void begin_products(void) { asm volatile(SM_90A "wgmma.fence.sync.aligned;" ::: "memory"); }
-INLINE void finish_products(void) {
-  asm volatile(SM_90A "wgmma.commit_group.sync.aligned;" ::: "memory");
-  asm volatile(SM_90A "wgmma.wait_group.sync.aligned 0;" ::: "memory");
-}
+INLINE void commit_products(void) { asm volatile(SM_90A "wgmma.commit_group.sync.aligned;" ::: "memory"); }
+INLINE void await_products(void) { asm volatile(SM_90A "wgmma.wait_group.sync.aligned 0;" ::: "memory"); }
 
 struct Sums {
   float slab[SLABS][64];
@@ -115,10 +113,11 @@ INLINE void multiply_tiles(const Ring ring, global const uchar* a, global const 
           if (a_plane <= order) start_product(fresh, order < PLANES - 1 || a_plane > 0, tile, s, a_plane, order - a_plane);
         }
       }
-      finish_products();
+      commit_products();
+      if (s == 0) refill(ring, a, b, step, steps);  // while the tensor core works
+      await_products();
       pin(fresh);
       if (s == SLABS - 1) release(ring, step);
-      if (s == 0) refill(ring, a, b, step, steps);
       UNROLL for (int i = 0; i < 64; ++i) sums->slab[s][i] += fresh[i];
       pin(sums->slab[s]);
     }

@@ -32,7 +32,7 @@ ClassModel model_of(const KernelSpec& spec) {
   const bool is_large = spec.kernel_class == KernelClass::tensor_large;
   if (spec.family() == Family::hopper_mma) return is_large ? ClassModel{111, 0, 36} : ClassModel{72, 0, 13};
   if (spec.family() == Family::hopper_wgmma) {
-    if (is_narrow(spec.scalar)) return is_large ? ClassModel{1180, 0, 420} : ClassModel{910, 0, 370};
+    if (is_narrow(spec.scalar)) return is_large ? ClassModel{1420, 0, 520} : ClassModel{910, 0, 370};
     return is_large ? ClassModel{276, 0, 67} : ClassModel{257, 0, 92};
   }
   const double precision = needs_fp64(spec.scalar) ? 0.6 : 1;
