@@ -41,6 +41,7 @@ Router::Occupation::Occupation(Router& router, const Route& route)
     : router_(router),
       nanoseconds_(route.on_device && route.estimates ? as_nanoseconds(route.estimates->device_seconds) : 0),
       guessed_seconds_(!route.on_device && route.estimates ? route.estimates->guessed_seconds : 0) {
+  if (guessed_seconds_ > 0) stopwatch_.emplace();
   ++router_.products_running_;
   router_.backlog_nanoseconds_ += nanoseconds_;
 }
@@ -48,9 +49,9 @@ Router::Occupation::Occupation(Router& router, const Route& route)
 Router::Occupation::~Occupation() {
   --router_.products_running_;
   router_.backlog_nanoseconds_ -= nanoseconds_;
-  if (guessed_seconds_ == 0) return;
+  if (!stopwatch_) return;
   router_.guessed_nanoseconds_ += as_nanoseconds(guessed_seconds_);
-  router_.spent_nanoseconds_ += as_nanoseconds(stopwatch_.seconds());
+  router_.spent_nanoseconds_ += as_nanoseconds(stopwatch_->seconds());
 }
 
 Estimates Router::estimates_for(const Job& job) {

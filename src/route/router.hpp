@@ -49,7 +49,7 @@ class Router {
     Router& router_;
     std::int64_t nanoseconds_;
     double guessed_seconds_;
-    Stopwatch stopwatch_;
+    std::optional<Stopwatch> stopwatch_;
   };
 
  private:

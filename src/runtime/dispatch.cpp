@@ -3,7 +3,6 @@
 #include <iomanip>
 
 #include "base/lifetime.hpp"
-#include "base/stopwatch.hpp"
 #include "base/text.hpp"
 #include "exec/cpu_product.hpp"
 #include "plan/halves.hpp"
@@ -147,7 +146,7 @@ void Dispatch::run(const HostProduct& product, Progress& progress) {
 void Dispatch::multiply(FunctionRef<> by_eigen, FunctionRef<UseProduct> lower) {
   const Job job = single_job();
   Route route = route_of(job, Purpose::running);
-  const Stopwatch stopwatch;
+  start_log_timer();
   const auto leave_to_eigen = [&] {
     const OnCpu refused(&offer_);
     const Router::Occupation occupation(session_.router(), route);
@@ -169,7 +168,7 @@ void Dispatch::multiply(FunctionRef<> by_eigen, FunctionRef<UseProduct> lower) {
       multiply_on_cpu(part, offer_.multiply_sums, offer_.build.threads > 1);
   };
   route.on_device ? lower(use) : leave_to_eigen();
-  log(job, route, stopwatch.seconds());
+  log(job, route);
 }
 
 bool Dispatch::multiply_chain(const Term& chain, const Result& result) {
@@ -178,7 +177,7 @@ bool Dispatch::multiply_chain(const Term& chain, const Result& result) {
   const Job job = chain_job(chain);
   Route route = route_of(job, Purpose::running);
   if (!route.on_device) return false;
-  const Stopwatch stopwatch;
+  start_log_timer();
   const HostCode code{offer_.scalar, offer_.team, offer_.multiply_sums};
   Unwritten unwritten;
   const bool finished = ran_on_device(route, [&] {
@@ -199,7 +198,7 @@ bool Dispatch::multiply_chain(const Term& chain, const Result& result) {
     for (const Region& region : *unwritten)
       on_host.copy_to_host(block_of(whole, region.rows, region.cols), result.part(region), ignored);
   }
-  log(job, route, stopwatch.seconds());
+  log(job, route);
   return true;
 }
 
@@ -219,8 +218,13 @@ std::vector<std::string> Dispatch::describe(const Job& job, const Route& route) 
   return lines;
 }
 
-void Dispatch::log(const Job& job, const Route& route, double seconds) const {
-  if (!session_.options().log) return;
+void Dispatch::start_log_timer() {
+  if (session_.options().log) log_timer_.emplace();
+}
+
+void Dispatch::log(const Job& job, const Route& route) const {
+  if (!log_timer_) return;
+  const double seconds = log_timer_->seconds();
   for (const std::string& line : describe(job, route)) report(text(line, ' ', milliseconds(seconds)));
 }
 

@@ -1,6 +1,7 @@
 // Takes a product or a chain from the host to the side that is chosen for it, and sees it finished.
 #pragma once
 
+#include "base/stopwatch.hpp"
 #include "resident/kept.hpp"
 #include "runtime/session.hpp"
 
@@ -32,12 +33,14 @@ class Dispatch {
   void run(const HostProduct& product, Progress& progress);
   /// A line for each product.
   [[nodiscard]] std::vector<std::string> describe(const Job& job, const Route& route) const;
-  void log(const Job& job, const Route& route, double seconds) const;
+  void start_log_timer();
+  void log(const Job& job, const Route& route) const;
 
   Session& session_;
   KeptCopies& kept_;
   const Offer& offer_;
   std::string how_;
+  std::optional<Stopwatch> log_timer_;
 };
 
 }  // namespace eigen_cl::detail
