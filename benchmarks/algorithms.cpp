@@ -4,6 +4,7 @@
 
 #include <Eigen/Dense>
 #include <Eigen/IterativeLinearSolvers>
+#include <array>
 #include <unsupported/Eigen/MatrixFunctions>
 
 #ifdef HAS_HOOKS
@@ -51,9 +52,28 @@ MatrixXd definite(Index n, unsigned seed) {
   return matrix;
 }
 
+template <decltype(general)* Make>
+std::shared_ptr<void> data_of(Index n, unsigned seed) {
+  return std::make_shared<MatrixXd>(Make(n, seed));
+}
+
 template <class Work>
-auto on(decltype(general)* make, Work work) {
-  return [=](Index n, unsigned seed) { return [work, a = make(n, seed)] { return work(a); }; };
+auto on_matrix(Work work) {
+  return [=](void* data) { return work(*static_cast<const MatrixXd*>(data)); };
+}
+
+using Factors = std::array<MatrixXf, 3>;
+
+std::shared_ptr<void> factors(Index n, unsigned seed) {
+  return std::make_shared<Factors>(
+      Factors{definite(n, seed).cast<float>(), general(n, seed).cast<float>(), MatrixXf(n, n)});
+}
+
+std::vector<double> by_product(void* data) {
+  auto& [a, b, c] = *static_cast<Factors*>(data);
+  c(0, 0) = NAN;  // the other library's result must not pass for this one's
+  c.noalias() = a * b;
+  return samples_of(c.diagonal());
 }
 
 std::vector<double> by_conjugate_gradients(const MatrixXd& a) {
@@ -75,22 +95,17 @@ std::vector<double> by_spectra(const MatrixXd& a) {
 }  // namespace
 
 std::vector<Algorithm> ALGORITHMS() {
-  const auto product = [](Index n, unsigned seed) {
-    return [a = MatrixXf(definite(n, seed).cast<float>()), b = MatrixXf(general(n, seed).cast<float>()),
-            c = MatrixXf(n, n)]() mutable {
-      c.noalias() = a * b;
-      return samples_of(c.diagonal());
-    };
-  };
-  return {
-      {"float product", 4096, 8, product},
-      {"exp()", 4096, 4, on(definite, [](const MatrixXd& a) { return samples_of(MatrixXd(a.exp()).diagonal()); })},
-      {"inverse()", 4096, 4, on(general, [](const MatrixXd& a) { return samples_of(a.inverse().eval().diagonal()); })},
-      {"LLT", 8192, 4, on(definite, [](const MatrixXd& a) { return samples_of(a.llt().matrixLLT().diagonal()); })},
-      {"PartialPivLU", 8192, 1.5,
-       on(general, [](const MatrixXd& a) { return samples_of(a.partialPivLu().matrixLU().diagonal()); })},
-      {"ConjugateGradient", 16384, 30, on(definite, by_conjugate_gradients)},
-      {"SymEigsSolver", 16384, 30, on(definite, by_spectra)}};
+  return {{"float product", 4096, 8, factors, by_product},
+          {"exp()", 4096, 4, data_of<definite>,
+           on_matrix([](const MatrixXd& a) { return samples_of(MatrixXd(a.exp()).diagonal()); })},
+          {"inverse()", 4096, 4, data_of<general>,
+           on_matrix([](const MatrixXd& a) { return samples_of(a.inverse().eval().diagonal()); })},
+          {"LLT", 8192, 4, data_of<definite>,
+           on_matrix([](const MatrixXd& a) { return samples_of(a.llt().matrixLLT().diagonal()); })},
+          {"PartialPivLU", 8192, 1.5, data_of<general>,
+           on_matrix([](const MatrixXd& a) { return samples_of(a.partialPivLu().matrixLU().diagonal()); })},
+          {"ConjugateGradient", 16384, 30, data_of<definite>, on_matrix(by_conjugate_gradients)},
+          {"SymEigsSolver", 16384, 30, data_of<definite>, on_matrix(by_spectra)}};
 }
 
 }  // namespace eigen_cl::bench

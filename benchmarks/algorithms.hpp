@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -14,9 +15,10 @@ struct Algorithm {
   std::string name;
   std::ptrdiff_t large_size = 0;
   double target = 0;  // the speed-up at that size
-  /// Makes the data, the same for each seed and size. The function that it returns is timed, and gives a few elements
-  /// of its result.
-  std::function<std::function<std::vector<double>()>(std::ptrdiff_t size, unsigned seed)> prepare;
+  /// Either library's data suits both. They are timed on the same, since where it lies in memory changes the time.
+  std::shared_ptr<void> (*make_data)(std::ptrdiff_t size, unsigned seed) = nullptr;
+  /// Returns a few elements of its result.
+  std::function<std::vector<double>(void* data)> run;
 };
 
 EIGEN_CL_EXPORT std::vector<Algorithm> algorithms_with_hooks();

@@ -55,13 +55,13 @@ void study_memory(std::uint64_t seed, Report& report) {
 }
 
 void study_callers(std::uint64_t seed, Report& report) {
-  constexpr std::size_t callers = 8;
+  constexpr std::size_t callers = 8, products = 30;
   use_mode(Mode::device);
   const Case test = float_case({2048, 2048, 2048});
   std::vector<Operands> operands(callers, operands_for(test, seed));
   const auto multiply_often = [&](Operands& own) {
     const Attempt attempt = prepare_offload(test, own).value();
-    for (int product = 0; product < 10; ++product) attempt.run();
+    for (std::size_t product = 0; product < products; ++product) attempt.run();
   };
   const auto on_threads = [&](std::launch policy) {
     return Attempt{[&, policy] {
@@ -73,6 +73,7 @@ void study_callers(std::uint64_t seed, Report& report) {
   expect_right(test, on_threads(std::launch::async), operands.back());
   const std::vector<double> seconds =
       time_in_turns({on_threads(std::launch::deferred), on_threads(std::launch::async)}, 5, 0);
+  report.add_figure("float 2048^3: ms for each on one thread", 1e3 * seconds[0] / (callers * products));
   report.add_figure("float 2048^3: throughput of 8 threads / of one", seconds[0] / seconds[1], Bound::at_least, 1);
 }
 

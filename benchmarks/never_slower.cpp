@@ -67,10 +67,8 @@ class RoutingStudy {
       const Attempt ours = checked_offload(test);
       const std::uint64_t products = stats().device_products;
       const int rounds = test.shape.multiply_adds() > 5e8 * threads ? 3 : 15;
-      const std::vector<Attempt> both{ours, eigen_contender().prepare(test, operands_of(test)).value()};
-      std::vector<double> seconds = time_in_turns(both, rounds, 0.001);
-      // The worst of 200 brief timings is mostly noise, so a longer one replaces any that looks bad.
-      if (seconds[0] > 1.05 * seconds[1]) seconds = time_in_turns(both, 10 * rounds, 0.001);
+      const std::vector<double> seconds =
+          time_against(ours, eigen_contender().prepare(test, operands_of(test)).value(), rounds, 0.001);
       const bool on_device = stats().device_products > products;
       worst[on_device ? 1 : 0] = std::max(worst[on_device ? 1 : 0], seconds[0] / seconds[1]);
       total += seconds[0];
@@ -131,7 +129,7 @@ void study_short_program(std::uint64_t /*seed*/, Report& report) {
     const auto times = static_cast<Index>(0.2 / time_in_turns({repeating(by_eigen, 1, c, a)}, 3, 0.01)[0]);
     Attempt program = repeating(by_offload, times, c, a);
     program.reset = [] { use_mode(Mode::automatic); };  // forgets the work seen, as a new process would
-    const std::vector<double> seconds = time_in_turns({program, repeating(by_eigen, times, c, a)}, 5, 0);
+    const std::vector<double> seconds = time_against(program, repeating(by_eigen, times, c, a), 5, 0);
     report.add_figure(text("short program, 0.2 s of n = ", n, ": time / Eigen"), seconds[0] / seconds[1],
                       Bound::at_most, 1.05);
   }

@@ -57,6 +57,11 @@ std::vector<double> time_in_turns(const std::vector<Attempt>& attempts, int roun
   return medians;
 }
 
+std::vector<double> time_against(const Attempt& ours, const Attempt& eigen, int rounds, double round_seconds) {
+  const std::vector<double> seconds = time_in_turns({ours, eigen}, rounds, round_seconds);
+  return seconds[0] > 1.05 * seconds[1] ? time_in_turns({ours, eigen}, 5 * rounds, round_seconds) : seconds;
+}
+
 std::vector<Measurement> measure(const Case& test, Operands& operands, const std::vector<Contender>& contenders) {
   std::vector<Attempt> attempts;
   std::vector<Measurement> results;

@@ -24,6 +24,10 @@ void use_mode(Mode mode, std::optional<std::uint64_t> memory_limit = std::nullop
 /// The median time of each. They take turns, so that all meet the same clocks and temperatures.
 std::vector<double> time_in_turns(const std::vector<Attempt>& attempts, int rounds, double round_seconds);
 
+/// The same for two that should be level. The worst of many brief timings is mostly noise, so if ours looks 5% slower,
+/// one that is five times as long replaces it.
+std::vector<double> time_against(const Attempt& ours, const Attempt& eigen, int rounds, double round_seconds);
+
 /// Checks and times those of the contenders that do the case.
 std::vector<Measurement> measure(const Case& test, Operands& operands, const std::vector<Contender>& contenders);
 

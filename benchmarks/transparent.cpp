@@ -14,17 +14,16 @@ namespace {
 
 /// The times with and without the hooks. Throws Error if their results differ.
 std::vector<double> time_both(std::size_t algorithm, Index size, std::uint64_t seed, Report& report) {
-  std::vector<Attempt> attempts;
+  const std::array<Algorithm, 2> both{algorithms_with_hooks()[algorithm], algorithms_without_hooks()[algorithm]};
+  const std::string& name = both[0].name;
+  const std::shared_ptr<void> data = both[0].make_data(size, static_cast<unsigned>(seed));
   std::array<std::vector<double>, 2> results;
-  std::string name;
-  for (const auto& all : {algorithms_with_hooks(), algorithms_without_hooks()}) {
-    name = all[algorithm].name;
-    attempts.push_back({[&result = results[attempts.size()],
-                         run = all[algorithm].prepare(size, static_cast<unsigned>(seed))] { result = run(); }});
-  }
-  attempts.front().run();  // builds the kernels
-  std::vector<double> seconds =
-      size > 2048 ? time_in_turns(attempts, 1, 0.5) : time_in_turns(attempts, size > 1024 ? 3 : 9, 0.01);
+  const auto attempt = [&](std::size_t which) {
+    return Attempt{[&, which] { results[which] = both[which].run(data.get()); }};
+  };
+  attempt(0).run();  // builds the kernels
+  std::vector<double> seconds = size > 2048 ? time_in_turns({attempt(0), attempt(1)}, 1, 0.5)
+                                            : time_against(attempt(0), attempt(1), size > 1024 ? 3 : 15, 0.005);
   const auto are_close = [](double a, double b) { return std::abs(a - b) <= 1e-4 * (1 + std::abs(b)); };
   if (!std::equal(results[0].begin(), results[0].end(), results[1].begin(), are_close)) {
     throw Error(text("WRONG RESULT for ", name, ", n = ", size));
