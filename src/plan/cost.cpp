@@ -110,9 +110,14 @@ double cpu_seconds(const Offer& offer, const CpuRates& rates, unsigned processor
                                  : eigen_threads(offer);
   const double bytes = bytes_of(product.a) / (shares_all ? busy : 1) + bytes_of(product.b) / busy +
                        bytes_of(product.c) / (offer.adds_to_c ? busy : 1);
-  const double teamwork = rates.sharing_seconds_per_mib * bytes_of(product.a) / mib * (1 - 1 / busy) +
-                          rates.waiting_seconds_per_depth * as_double(shape.k) * busy / threads;
-  return work_share(product) * shape.multiply_adds() / rates.multiply_adds_per_second * threads / busy +
+  const double cores = std::min<double>(threads, processors);
+  // The waits of a team that outnumbers the cores say nothing of a smaller one that does not.
+  const bool works_as_measured = busy > 1 && (busy > cores) == (threads > cores);
+  const double teamwork = works_as_measured
+                              ? rates.sharing_seconds_per_mib * bytes_of(product.a) / mib * (1 - 1 / busy) +
+                                    rates.waiting_seconds_per_depth * as_double(shape.k) * (busy - 1) / (threads - 1)
+                              : 0;
+  return work_share(product) * shape.multiply_adds() / rates.multiply_adds_per_second * cores / std::min(busy, cores) +
          rates.reading.seconds_for(bytes) + teamwork;
 }
 

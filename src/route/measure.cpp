@@ -111,7 +111,8 @@ CpuRates measure_cpu(const Offer& offer) {
   const auto excess_seconds = [&](Index rows, Index depth) {
     const HostProduct narrow =
         arrays.gemm({rows, std::min(columns_per_thread * offer.build.threads, widest_narrow), depth});
-    return std::max(best_seconds(narrow, false) - cpu_seconds(describing(offer, narrow), rates, 1), 1e-7);
+    const double estimate = cpu_seconds(describing(offer, narrow), rates, static_cast<unsigned>(offer.build.threads));
+    return std::max(best_seconds(narrow, false) - estimate, 1e-7);
   };
   constexpr Index deep = 4096, shallow = 256;
   rates.waiting_seconds_per_depth = excess_seconds(32, deep) / deep;

@@ -63,6 +63,19 @@ TEST(Cost, GivesAPlainAndAThreadedBuildDifferentAnswers) {
   EXPECT_TRUE(device_wins({2048, 2048, 2048}, threaded));
 }
 
+TEST(Cost, ChargesOnlyTeamsThatWaitAsTheMeasuredOneDid) {
+  const CpuBuild build{16, 16, true};
+  CpuRates rates = typical_rates(f32, build, 16);
+  rates.waiting_seconds_per_depth = rates.sharing_seconds_per_mib = 1;
+  const auto is_charged = [&](Index threads, unsigned processors) {
+    return cpu_seconds({f32, {32, threads * columns_per_thread, 1000}, build}, rates, processors) > 1;
+  };
+  EXPECT_FALSE(is_charged(1, 16));
+  EXPECT_TRUE(is_charged(2, 16));
+  EXPECT_FALSE(is_charged(4, 4));
+  EXPECT_TRUE(is_charged(8, 4));
+}
+
 TEST(Cost, RisesWhenLittleMemoryForcesRepeatedUploads) {
   DeviceRates tight = hopeful_rates();
   tight.budget = {mib, mib};
