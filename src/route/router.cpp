@@ -60,7 +60,7 @@ Estimates Router::estimates_for(const Job& job) {
   estimates.are_measured = rates.are_measured;
   // Compiler flags tell Eigen's speed, but one BLAS is a hundred times as fast as another. So is one release's half.
   if (rates.are_measured || !(job.offer.build.uses_blas || job.offer.scalar == ScalarType::float16)) return estimates;
-  estimates.guessed_seconds = estimates.cpu_seconds;
+  estimates.guessed_seconds = estimates.cpu_seconds * job.offer.work_if_refused;
   if (cpu_seconds_seen_ < seconds_before_reading) return estimates;  // the store may yet have its rates
   const std::int64_t guessed = guessed_nanoseconds_, spent = spent_nanoseconds_;
   if (spent > std::max(guessed, as_nanoseconds(seconds_before_correcting)) && guessed > 0) {

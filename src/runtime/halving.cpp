@@ -26,8 +26,12 @@ void halve_or_not(const Offer& cpu, const View<void>& target, const HostProduct&
                   FunctionRef<UseProduct> in_halves) {
   Offer offer = describing(cpu, between);
   offer.c = addresses_of(target, offer.scalar);
+  offer.work_if_refused = 2;
   multiply(offer, on_cpu, in_halves);
 }
+
+/// A BLAS has threads of its own.
+Team team_for_diagonal(const Offer& offer) { return offer.build.uses_blas ? Team() : offer.team; }
 
 InPlace diagonal_part(const InPlace& job, Range rows, std::complex<double> alpha) {
   return {job.t.block(rows, rows), job.x.block(rows, {0, job.x.cols}), alpha, job.solves};
@@ -53,7 +57,7 @@ void substitute(const Offer& offer, const InPlace& job, OnDiagonal on_diagonal, 
                            job.solves ? job.alpha : 1,
                            job.x.block(target, cols)};
   const auto do_half = [&](Range half, std::complex<double> alpha) {
-    substitute(offer, diagonal_part(job, half, alpha), on_diagonal, offer.build.uses_blas ? Team() : offer.team);
+    substitute(offer, diagonal_part(job, half, alpha), on_diagonal, team_for_diagonal(offer));
   };
   halve_or_not(offer, job.x, update, on_cpu, [&](UseProduct use) {
     do_half(job.solves ? source : target, job.alpha);
@@ -87,7 +91,7 @@ void factorise(const Offer& offer, const Lu& job, Range cols) {
         solve.t.structure = {Structure::Half::lower, Structure::Diagonal::unit};
         Offer on_one_thread = offer;
         on_one_thread.build.threads = 1;
-        substitute(on_one_thread, solve, job.solve);
+        substitute(on_one_thread, solve, job.solve, team_for_diagonal(offer));
         use(update);
         factorise(offer, job, right);
         swap_rows(right, left);

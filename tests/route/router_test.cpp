@@ -69,6 +69,15 @@ TEST_F(Routing, NoticesASlowBlasBeforeItIsMeasured) {
   EXPECT_LT(seconds_on_cpu, 0.06);
 }
 
+TEST_F(Routing, ExpectsARefusedSolveToTakeLongerThanItsProduct) {
+  Router router(options, folder.path());
+  Offer offer = slow(256);
+  offer.build.uses_blas = true;
+  offer.work_if_refused = 2;
+  const Estimates estimates = decide(router, offer).estimates.value();
+  EXPECT_EQ(estimates.guessed_seconds, 2 * estimates.cpu_seconds);
+}
+
 TEST_F(Routing, StartsNothingAndMeasuresNothingForAShortProgram) {
   Router router(options, folder.path());
   probes = 0;

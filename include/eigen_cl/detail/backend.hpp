@@ -63,6 +63,7 @@ struct Offer {
   View<const void> a = {}, b = {};
   AddressRange c = {};
   Structure c_structure = {};
+  double work_if_refused = 1;  // in such products; a refused half leaves the whole solve or LU to the CPU
 };
 
 /// The caller's own Eigen, for arrays that are in host memory.
