@@ -2,7 +2,6 @@
 
 #include <boost/asio/post.hpp>
 #include <boost/asio/thread_pool.hpp>
-#include <chrono>
 #include <thread>
 
 #include "base/platform.hpp"
@@ -15,6 +14,8 @@ namespace {
 // Several times what it costs to wake a thread.
 constexpr std::chrono::microseconds patience(300);
 constexpr std::chrono::microseconds nap(50);
+// Longer than OpenMP's threads spin after a region.
+constexpr std::chrono::milliseconds memory_of_crowd(20);
 // The caller copies this many pieces before a helper could wake.
 constexpr std::size_t pieces_left_to_caller = 4;
 
@@ -31,12 +32,20 @@ Crew::Job::~Job() {
   }
 }
 
+Crew::Caller::Caller(Crew& crew) : crew_(crew) {
+  if (++crew.callers_ > 1) crew.crowded_until_ = std::chrono::steady_clock::now() + memory_of_crowd;
+}
+
 Crew::Crew(unsigned threads) : helpers_(threads - 1) {
   if (helpers_ > 0) on_usable_processors([&] { pool_ = std::make_unique<boost::asio::thread_pool>(helpers_); });
 }
 
 Crew::~Crew() {
   if (pool_) pool_->join();
+}
+
+bool Crew::has_several_callers() const {
+  return callers_ > 1 || std::chrono::steady_clock::now() < crowded_until_.load();
 }
 
 void Crew::submit(Job& job) {

@@ -5,6 +5,7 @@
 #include <eigen_cl/detail/backend.hpp>
 
 #include <atomic>
+#include <chrono>
 #include <deque>
 #include <functional>
 #include <memory>
@@ -40,7 +41,7 @@ class Crew {
   /// While one lives, its thread counts as one of the crew's.
   class Caller {
    public:
-    explicit Caller(Crew& crew) : crew_(crew) { ++crew_.callers_; }
+    explicit Caller(Crew& crew);
     Caller(const Caller&) = delete;
     Caller& operator=(const Caller&) = delete;
     ~Caller() { --crew_.callers_; }
@@ -58,7 +59,8 @@ class Crew {
   /// Helpers that are taking pieces right now. Waking one takes longer than a small product does.
   [[nodiscard]] unsigned ready_helpers() const { return ready_.load(std::memory_order_relaxed); }
 
-  [[nodiscard]] bool has_several_callers() const { return callers_.load(std::memory_order_relaxed) > 1; }
+  /// Now or a moment ago: busy callers are often alone for an instant.
+  [[nodiscard]] bool has_several_callers() const;
 
   /// Runs `work` on this thread, with the rest of the team as helpers. OpenMP's threads go on spinning for
   /// milliseconds after Eigen has used them, so the pool's threads would have to fight them for the cores.
@@ -84,6 +86,7 @@ class Crew {
   std::atomic<unsigned> awake_{0};  // or waking
   std::atomic<unsigned> ready_{0};
   std::atomic<unsigned> callers_{0};
+  std::atomic<std::chrono::steady_clock::time_point> crowded_until_{std::chrono::steady_clock::time_point::min()};
   std::unique_ptr<boost::asio::thread_pool> pool_;
 };
 
