@@ -110,11 +110,11 @@ void KeptCopy::upload(const Region& region, Store& store, const Team& team) {
   fresh_.push_back(region);
 }
 
-void KeptCopy::refresh(Store& store) {
+void KeptCopy::refresh(Store& store, Upload when) {
   const std::lock_guard lock(mutex_);
   is_written_ = false;
   fresh_.clear();
-  if (has_array_in(store)) upload({{0, lines_.rows}, {0, lines_.cols}}, store, {});
+  if (has_array_in(store) && when == Upload::now) upload({{0, lines_.rows}, {0, lines_.cols}}, store, {});
 }
 
 std::optional<Term> KeptCopy::take(const View<const void>& operand, Store& store, const Team& team) {

@@ -20,8 +20,9 @@ class KeptCopy {
   /// Whether the matrix has other storage now, which needs a new copy.
   [[nodiscard]] bool has_moved() const;
 
-  /// Uploads the whole matrix, if there is room. Throws Error.
-  void refresh(Store& store);
+  enum class Upload { now, when_read };
+  /// Takes room for the whole matrix, if there is any. Throws Error.
+  void refresh(Store& store, Upload when);
   [[nodiscard]] bool is_on_device() const { return is_on_device_; }
 
   [[nodiscard]] bool holds(ScalarType scalar, const View<const void>& operand) const;

@@ -132,8 +132,11 @@ void Kept::refresh() {
   if (!copy_) copy_ = detail::registered(std::make_shared<detail::KeptCopy>(scalar_, locate_, compares_all_));
   const detail::DriverUse use;
   if (!session->obstacle(scalar_).empty()) return;
+  // A solver would never earn the upload back, if this matrix times a vector is too small to be routed.
+  const bool may_go_unread = session->uses_cost_model() && detail::as_double(matrix.size()) < detail::smallest_weighed;
+  using Upload = detail::KeptCopy::Upload;
   try {
-    copy_->refresh(*session->store());
+    copy_->refresh(*session->store(), may_go_unread ? Upload::when_read : Upload::now);
   } catch (const Error& error) {
     const std::string message = session->note_failure(error.what());
     if (session->options().mode == Mode::device) throw Error("eigen_cl: " + message);
