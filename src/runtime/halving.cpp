@@ -13,9 +13,13 @@ namespace eigen_cl::detail {
 namespace {
 
 constexpr Index smallest_half = 16;
+constexpr Index narrowest_panel = 8;
+// In multiply-adds. OpenMP may have to start a team's threads anew, which takes half a millisecond.
+constexpr double least_work_to_gather_team = 0x1p25;
+constexpr double least_work_to_share = 0x1p20;
 
-std::pair<Range, Range> halves_of(Range whole) {
-  const Range first{whole.start, whole.size / 2 / smallest_half * smallest_half};
+std::pair<Range, Range> halves_of(Range whole, Index granule) {
+  const Range first{whole.start, whole.size / 2 / granule * granule};
   return {first, {first.end(), whole.size - first.size}};
 }
 
@@ -30,15 +34,16 @@ void halve_or_not(const Offer& cpu, const View<void>& target, const HostProduct&
   multiply(offer, on_cpu, in_halves);
 }
 
-/// A BLAS has threads of its own.
-Team team_for_diagonal(const Offer& offer) { return offer.build.uses_blas ? Team() : offer.team; }
+/// For what stays on the CPU in a job that uses the device. A BLAS has threads of its own.
+Team team_beside_device(const Offer& offer) { return offer.build.uses_blas ? Team() : offer.team; }
 
 InPlace diagonal_part(const InPlace& job, Range rows, std::complex<double> alpha) {
   return {job.t.block(rows, rows), job.x.block(rows, {0, job.x.cols}), alpha, job.solves};
 }
 
-/// What stays on the CPU is shared out to the team, if it is part of a job that uses the device.
-void substitute(const Offer& offer, const InPlace& job, OnDiagonal on_diagonal, const Team& team) {
+/// `team` shares this job if it stays on the CPU, and `team_for_parts` its halves.
+void substitute(const Offer& offer, const InPlace& job, OnDiagonal on_diagonal, const Team& team,
+                const Team& team_for_parts) {
   const Range rows{0, job.x.rows}, cols{0, job.x.cols};
   const auto on_cpu = [&] {
     share(team, cols, [&](Range some) { on_diagonal({job.t, job.x.block(rows, some), job.alpha, job.solves}); });
@@ -48,7 +53,7 @@ void substitute(const Offer& offer, const InPlace& job, OnDiagonal on_diagonal, 
     return note_write(addresses_of(job.x, offer.scalar));
   }
   Range source, target;
-  std::tie(source, target) = halves_of(rows);
+  std::tie(source, target) = halves_of(rows, smallest_half);
   if (job.t.structure.half == Structure::Half::upper) std::swap(source, target);
   const HostProduct update{offer.scalar,
                            job.solves ? -1 : job.alpha,
@@ -57,7 +62,7 @@ void substitute(const Offer& offer, const InPlace& job, OnDiagonal on_diagonal, 
                            job.solves ? job.alpha : 1,
                            job.x.block(target, cols)};
   const auto do_half = [&](Range half, std::complex<double> alpha) {
-    substitute(offer, diagonal_part(job, half, alpha), on_diagonal, team_for_diagonal(offer));
+    substitute(offer, diagonal_part(job, half, alpha), on_diagonal, team_for_parts, team_for_parts);
   };
   halve_or_not(offer, job.x, update, on_cpu, [&](UseProduct use) {
     do_half(job.solves ? source : target, job.alpha);
@@ -66,44 +71,83 @@ void substitute(const Offer& offer, const InPlace& job, OnDiagonal on_diagonal, 
   });
 }
 
-/// Factorises these columns, from the diagonal down.
-void factorise(const Offer& offer, const Lu& job, Range cols) {
-  note_write(addresses_of(job.a, offer.scalar));  // a kept copy must not serve what follows
-  if (cols.size < 2 * smallest_half) return job.factorise_panel(cols);
-  Range left, right;
-  std::tie(left, right) = halves_of(cols);
-  const Range below{right.start, job.a.rows - right.start};
-  const HostProduct update{offer.scalar,
-                           -1,
-                           as_operand(job.a.block(below, left)),
-                           as_operand(job.a.block(left, right)),
-                           1,
-                           job.a.block(below, right)};
-  const auto swap_rows = [&](Range pivots, Range in_cols) {
-    share(offer.team, in_cols, [&](Range some) { job.swap_rows(pivots, some); });
-  };
-  halve_or_not(
-      offer, job.a, update, [&] { job.factorise_panel(cols); },
-      [&](UseProduct use) {
-        factorise(offer, job, left);
-        swap_rows(left, right);
-        InPlace solve{as_operand(job.a.block(left, left)), job.a.block(left, right)};
-        solve.t.structure = {Structure::Half::lower, Structure::Diagonal::unit};
-        Offer on_one_thread = offer;
-        on_one_thread.build.threads = 1;
-        substitute(on_one_thread, solve, job.solve, team_for_diagonal(offer));
-        use(update);
-        factorise(offer, job, right);
-        swap_rows(right, left);
+/// Each step factorises a range of columns, from the diagonal down.
+class Factorisation {
+ public:
+  Factorisation(const Offer& offer, const Lu& job) : offer_(offer), job_(job), team_(team_beside_device(offer)) {}
+
+  void with_device(Range cols, FunctionRef<> if_refused) const {
+    note_write(addresses_of(job_.a, offer_.scalar));  // a kept copy must not serve what follows
+    if (cols.size < 2 * smallest_half) return if_refused();
+    const auto recurse = [&](Range half) { with_device(half, [&] { on_cpu(half); }); };
+    const auto solve = [&](const InPlace& part) {
+      Offer on_one_thread = offer_;
+      on_one_thread.build.threads = 1;
+      substitute(on_one_thread, part, job_.solve, team_, team_);
+    };
+    const Halves halves = halves_of(cols, smallest_half);
+    halve_or_not(offer_, job_.a, update_between(halves), if_refused,
+                 [&](UseProduct update) { in_halves(halves, recurse, solve, update); });
+  }
+
+ private:
+  using Halves = std::pair<Range, Range>;
+
+  /// Eigen's own LU of a tall panel would change the size of its team, and so start threads, every few columns.
+  void on_cpu(Range cols) const {
+    if (cols.size < 2 * narrowest_panel) return job_.factorise_panel(cols);
+    const auto update = [&](const HostProduct& product) {
+      const Shape shape = product.shape();
+      share(shape.multiply_adds() < least_work_to_share ? Team() : team_, {0, shape.m}, [&](Range rows) {
+        job_.subtract(product.a.block(rows, {0, shape.k}), product.b, product.c.block(rows, {0, shape.n}));
       });
-}
+    };
+    in_halves(
+        halves_of(cols, narrowest_panel), [&](Range half) { on_cpu(half); }, job_.solve, update);
+  }
+
+  [[nodiscard]] HostProduct update_between(const Halves& halves) const {
+    const auto& [left, right] = halves;
+    const Range below{right.start, job_.a.rows - right.start};
+    return {offer_.scalar,
+            -1,
+            as_operand(job_.a.block(below, left)),
+            as_operand(job_.a.block(left, right)),
+            1,
+            job_.a.block(below, right)};
+  }
+
+  void in_halves(const Halves& halves, FunctionRef<Range> recurse, OnDiagonal solve, UseProduct update) const {
+    const auto& [left, right] = halves;
+    recurse(left);
+    swap_rows(left, right);
+    InPlace top_right{as_operand(job_.a.block(left, left)), job_.a.block(left, right)};
+    top_right.t.structure = {Structure::Half::lower, Structure::Diagonal::unit};
+    solve(top_right);
+    update(update_between(halves));
+    recurse(right);
+    swap_rows(right, left);
+  }
+
+  void swap_rows(Range pivots, Range cols) const {
+    share(offer_.team, cols, [&](Range some) { job_.swap_rows(pivots, some); });
+  }
+
+  const Offer& offer_;
+  const Lu& job_;
+  Team team_;
+};
 
 }  // namespace
 
 void substitute(const Offer& offer, const InPlace& job, OnDiagonal on_diagonal) {
-  substitute(offer, job, on_diagonal, {});
+  const double work = Shape{job.x.rows, job.x.cols, job.x.rows}.multiply_adds() / 2;
+  substitute(offer, job, on_diagonal, {}, work < least_work_to_gather_team ? Team() : team_beside_device(offer));
 }
 
-void factorise(const Offer& offer, const Lu& job) { factorise(offer, job, {0, job.a.cols}); }
+void factorise(const Offer& offer, const Lu& job) {
+  const Range all{0, job.a.cols};
+  Factorisation(offer, job).with_device(all, [&] { job.factorise_panel(all); });
+}
 
 }  // namespace eigen_cl::detail

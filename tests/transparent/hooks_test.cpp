@@ -150,10 +150,16 @@ TEST_F(Hooks, SolveAsStablyAsEigen) {
 
 TEST_F(Hooks, SolveOnAllThreads) {
   Eigen::setNbThreads(3);
-  using Complex = Dense<std::complex<float>>;
-  const Complex t = Complex::Random(100, 100) + Complex::Identity(100, 100);
-  expect_stable_solve<Eigen::OnTheLeft, Eigen::Lower>(t, Complex(Complex::Random(100, 70)));
-  expect_stable_solve<Eigen::OnTheRight, Eigen::UnitLower>(t.adjoint(), Complex(Complex::Random(70, 100)));
+  const MatrixXf t = integers(260, 260, 1).triangularView<Eigen::UnitLower>();
+  const MatrixXf solution = integers(260, 1030, 2);  // enough to gather the threads
+  MatrixXf left = t * solution, right = left.transpose();
+  const Stats used = stats_of([&] {
+    t.triangularView<Eigen::UnitLower>().solveInPlace(left);
+    t.transpose().triangularView<Eigen::UnitUpper>().solveInPlace<Eigen::OnTheRight>(right);
+  });
+  EXPECT_GT(used.device_products, 4U);
+  EXPECT_TRUE(same(left, solution));
+  EXPECT_TRUE(same(right.transpose(), solution));
 }
 
 /// The same pivots and factors as Eigen's own code gives, whose LU for fixed sizes has no hook.
@@ -173,7 +179,7 @@ void expect_eigens_lu(Dense<double, Order> a, bool is_kept) {
   const std::optional<Kept> kept = is_kept ? std::optional(keep_on_device(a)) : std::nullopt;
   std::optional<Eigen::PartialPivLU<Ref>> lu;
   Eigen::setNbThreads(3);
-  EXPECT_GT(stats_of([&] { lu.emplace(a); }).device_products, 2U);
+  EXPECT_GT(stats_of([&] { lu.emplace(a); }).device_products, 0U);
   EXPECT_EQ(lu->permutationP().indices(), Eigen::PermutationMatrix<Eigen::Dynamic>(pivots).indices());
   EXPECT_LT((a - expected).norm(), 1e-11 * expected.norm());
   const double determinant = (swaps % 2 == 0 ? 1 : -1) * expected.diagonal().prod();
@@ -188,6 +194,17 @@ TEST_F(Hooks, FactoriseAsEigenDoes) {
     expect_eigens_lu<Eigen::ColMajor>(matrix, n == 64);
     expect_eigens_lu<Eigen::RowMajor>(matrix, n == 120);
   }
+}
+
+TEST_F(Hooks, FactoriseRefusedPanelsOnAllThreads) {
+  Options settings = on_device_or_cpu();
+  settings.threshold = 1 << 21;  // only the update between the two halves reaches it
+  configure(settings);
+  std::srand(3);
+  Dense<double> matrix = Dense<double>::Random(300, 300);
+  expect_eigens_lu<Eigen::ColMajor>(matrix, true);
+  matrix.col(170).setZero();
+  expect_eigens_lu<Eigen::RowMajor>(matrix, false);
 }
 
 }  // namespace

@@ -110,6 +110,8 @@ struct Lu {
   /// Repeats the swaps of the first range's pivots in the second range's columns. The team calls it side by side.
   FunctionRef<Range, Range> swap_rows;
   OnDiagonal solve;
+  /// c -= a · b on one thread, for three blocks of the matrix. It is called side by side as `solve` is.
+  FunctionRef<const View<const void>&, const View<const void>&, const View<void>&> subtract;
 };
 
 /// Sends the updates between panels to the device, as far as that pays. Of the offer it needs as little as the above.

@@ -1,4 +1,4 @@
-// What stands in for Eigen's triangular solves and its LU. Eigen's own code still does all but their large products.
+// What stands in for Eigen's triangular solves and its LU. Eigen's own kernels still do all but their large products.
 #pragma once
 
 #include <eigen_cl/detail/hooks.hpp>
@@ -99,7 +99,16 @@ class LuHook : public Eigen::internal::partial_lu_impl<Scalar, Order, Pivot, unh
       }
     };
     const SolveByEigen<Scalar, eigen::on_the_left, eigen::lower | eigen::unit_diagonal, false, Order, Order, 1> solve;
-    factorise(offer_of<Scalar>(FrontEnd::hook, Threads::all), {a, factorise_panel, swap_rows, solve});
+    const auto subtract = [&](const View<const void>& left, const View<const void>& top, const View<void>& rest) {
+      using Int = EigenIndex<Scalar>;
+      const auto m = static_cast<Int>(rest.rows), n = static_cast<Int>(rest.cols), k = static_cast<Int>(left.cols);
+      const auto step = static_cast<Int>(stride);
+      Blocking<Scalar, Order> blocking(m, n, k, 1, true);
+      Eigen::internal::general_matrix_matrix_product<Int, Scalar, Order, false, Scalar, Order, false, Order, 1>::run(
+          m, n, k, elements + left.offset, step, elements + top.offset, step, elements + rest.offset, 1, step,
+          Scalar(-1), blocking, nullptr);
+    };
+    factorise(offer_of<Scalar>(FrontEnd::hook, Threads::all), {a, factorise_panel, swap_rows, solve, subtract});
     return first_zero;
   }
 };
