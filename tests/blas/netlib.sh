@@ -10,7 +10,8 @@ cd "$work"
 run() {
   # Only the reference BLAS reports bad arguments in the way that the testers expect.
   sed -e "s/^[0-9]* *NUMBER OF VALUES OF N/$(wc -w <<<"$4")/" -e "s/^[0-9 ]* VALUES OF N/$4/" "$testers/$2" |
-    LD_LIBRARY_PATH=$testers LD_PRELOAD=$library EIGEN_CL_MODE=device EIGEN_CL_LOG=1 "$testers/$1" >summary.out 2>log
+    LD_LIBRARY_PATH=$testers${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} LD_PRELOAD=$library \
+      EIGEN_CL_MODE=device EIGEN_CL_LOG=1 "$testers/$1" >summary.out 2>log
   if grep -E 'FAIL|SUSPECT|FATAL|ABANDON|ILLEGAL' ./*.out || grep '^eigen_cl: ' log | grep -v '^eigen_cl: device'; then exit 1; fi
   passes=$(cat ./*.out | grep -c 'PASSED THE.*COMPUTATIONAL')
   echo "$1: $passes routines passed, after $(wc -l <log) products on the device"
