@@ -17,8 +17,7 @@ install_packages() {
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
-build_packages=(g++ cmake ninja-build libeigen3-dev libboost-dev libcli11-dev nlohmann-json3-dev ocl-icd-opencl-dev
-  pocl-opencl-icd)
+build_packages=(ninja-build libeigen3-dev libboost-dev libcli11-dev nlohmann-json3-dev ocl-icd-opencl-dev pocl-opencl-icd)
 
 test_packages=(libgtest-dev libgmock-dev libspectra-dev libblas-dev libblas-test libscalapack-openmpi-dev openmpi-bin)
 

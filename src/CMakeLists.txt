@@ -22,7 +22,6 @@ add_library(eigen_cl_core STATIC
   route/measure.cpp route/profile.cpp route/profile_store.cpp route/router.cpp
   resident/device_store.cpp resident/evaluation.cpp resident/host_store.cpp resident/kept.cpp
   runtime/dispatch.cpp runtime/session.cpp runtime/settings.cpp runtime/startup.cpp)
-target_compile_features(eigen_cl_core PUBLIC cxx_std_17)
 target_include_directories(eigen_cl_core PUBLIC "${PROJECT_SOURCE_DIR}/include" .)
 target_include_directories(eigen_cl_core SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")
 # Boost.Compute's destructors assert that releasing succeeds, which it need not after a device failure.

@@ -80,6 +80,9 @@ target_compile_options(samples PRIVATE -O0)
 target_compile_definitions(samples PRIVATE CL_TARGET_OPENCL_VERSION=120)
 target_link_libraries(samples PRIVATE eigen_cl::eigen_cl Boost::headers OpenCL::OpenCL)
 
+# These hold the public headers to the oldest standard that users may have.
+set_target_properties(samples views_tests PROPERTIES CXX_STANDARD 17)
+
 # PoCL takes seconds to build a kernel, so this tuning gives all shapes the same one. The kernel tests ignore it.
 set(cache "${CMAKE_CURRENT_BINARY_DIR}/cache")
 configure_file(support/tuning.json "${cache}/tuning.json" COPYONLY)

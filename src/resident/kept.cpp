@@ -25,7 +25,6 @@ bool contains(const Region& outer, const Region& inner) {
 KeptCopy::KeptCopy(ScalarType scalar, Locate locate, bool compares_all)
     : scalar_(scalar),
       locate_(std::move(locate)),
-      compares_all_(compares_all),
       matrix_(locate_()),
       lines_(is_column_major(matrix_) ? matrix_ : matrix_.transposed()),
       row_step_(compares_all ? 1 : 1 + lines_.rows / samples_per_side),

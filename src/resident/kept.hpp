@@ -46,7 +46,6 @@ class KeptCopy {
 
   ScalarType scalar_;
   Locate locate_;
-  bool compares_all_;
   View<const void> matrix_, lines_;
   Index row_step_, col_step_;  // between samples
   std::atomic<bool> is_on_device_{false};

@@ -1,5 +1,5 @@
 # A user's project, built against an installed eigen_cl, or one that it fetches from the git repository REPOSITORY.
-cmake_minimum_required(VERSION 3.21)
+cmake_minimum_required(VERSION 4.4)
 project(consumer LANGUAGES CXX)
 
 if(REPOSITORY)
