@@ -3,6 +3,7 @@
 #include <eigen_cl/runtime.hpp>
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <iostream>
 #include <thread>
 
@@ -42,9 +43,7 @@ void run_suite(const Suite& suite, const std::vector<Contender>& contenders, std
 std::vector<Contender> find_contenders(const std::shared_ptr<KernelCache>& kernels,
                                        const std::vector<std::string>& peers) {
   std::vector<Contender> found{eigen_cl_contender(kernels)};
-  const auto is_wanted = [&](const char* name) {
-    return peers.empty() || std::count(peers.begin(), peers.end(), name) > 0;
-  };
+  const auto is_wanted = [&](const char* name) { return peers.empty() || std::ranges::contains(peers, name); };
 #ifdef HAVE_CUBLAS
   if (auto cublas = is_wanted("cuBLAS") ? cublas_contender() : std::nullopt) found.push_back(*cublas);
   if (auto xt = is_wanted("cublasXt") ? cublas_xt_contender() : std::nullopt) found.push_back(*xt);
@@ -88,8 +87,8 @@ int run(int argc, char** argv) {
   std::vector<Suite> suites;
   for (const std::string& name : suite_names) {
     std::vector<Case>& cases = suites.emplace_back(find_named(all_suites(seed), name, "suite")).cases;
-    const auto is_filtered = [&](const Case& test) { return test.describe().find(filter) == std::string::npos; };
-    cases.erase(std::remove_if(cases.begin(), cases.end(), is_filtered), cases.end());
+    const auto is_filtered = [&](const Case& test) { return !test.describe().contains(filter); };
+    std::erase_if(cases, is_filtered);
   }
   std::vector<Study> studies;
   for (const std::string& name : study_names) studies.push_back(find_named(all_studies, name, "study"));

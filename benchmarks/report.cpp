@@ -19,8 +19,7 @@ std::string verdict(double ratio, double target) {
 }
 
 const Measurement* find(const std::vector<Measurement>& measurements, const std::string& contender) {
-  const auto found =
-      std::find_if(measurements.begin(), measurements.end(), [&](auto& each) { return each.contender == contender; });
+  const auto found = std::ranges::find_if(measurements, [&](auto& each) { return each.contender == contender; });
   return found == measurements.end() ? nullptr : &*found;
 }
 
@@ -81,7 +80,7 @@ void Report::end(const Suite& suite) {
   for (const double ratio : ratios_) mean_log += std::log(ratio) / static_cast<double>(ratios_.size());
   json_["suites"].back()["geometric_mean"] = std::exp(mean_log);
   out_ << "Geometric mean " << verdict(std::exp(mean_log), suite.mean_target) << "; least "
-       << verdict(*std::min_element(ratios_.begin(), ratios_.end()), 0) << std::endl;
+       << verdict(*std::ranges::min_element(ratios_), 0) << std::endl;
 }
 
 void Report::add_figure(const std::string& name, double value, Bound bound, double target) {

@@ -2,6 +2,7 @@
 
 #include <eigen_cl/error.hpp>
 
+#include <algorithm>
 #include <cstring>
 
 #include "base/numbers.hpp"
@@ -53,7 +54,7 @@ std::vector<double> time_in_turns(const std::vector<Attempt>& attempts, int roun
     }
   }
   std::vector<double> medians(times.size());
-  std::transform(times.begin(), times.end(), medians.begin(), median);
+  std::ranges::transform(times, medians.begin(), median);
   return medians;
 }
 

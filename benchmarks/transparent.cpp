@@ -2,6 +2,7 @@
 #include <eigen_cl/error.hpp>
 #include <eigen_cl/runtime.hpp>
 
+#include <algorithm>
 #include <cmath>
 
 #include "algorithms.hpp"
@@ -25,7 +26,7 @@ std::vector<double> time_both(std::size_t algorithm, Index size, std::uint64_t s
   std::vector<double> seconds = size > 2048 ? time_in_turns({attempt(0), attempt(1)}, 1, 0.5)
                                             : time_against(attempt(0), attempt(1), size > 1024 ? 3 : 15, 0.005);
   const auto are_close = [](double a, double b) { return std::abs(a - b) <= 1e-4 * (1 + std::abs(b)); };
-  if (!std::equal(results[0].begin(), results[0].end(), results[1].begin(), are_close)) {
+  if (!std::ranges::equal(results[0], results[1], are_close)) {
     throw Error(text("WRONG RESULT for ", name, ", n = ", size));
   }
   report.add_detail("transparent", {{"case", name}, {"n", size}, {"hooks", seconds[0]}, {"Eigen", seconds[1]}});

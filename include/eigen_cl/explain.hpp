@@ -65,8 +65,7 @@ void explain_tree(const Node& node, std::string& lines) {
       lines += whole;
       if (!whole.empty()) return;
     }
-    visit_children(
-        node, [&](const auto&... children) -> void { (explain_tree(children, lines), ...); }, Rank<5>());
+    visit_children(node, [&](const auto&... children) -> void { (explain_tree(children, lines), ...); }, Rank<5>());
     explain_node(node, lines);
   }
 }

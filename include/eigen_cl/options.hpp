@@ -27,9 +27,9 @@ enum class Transfer {
 };
 
 struct Options {
-  Mode mode = Mode::automatic;             ///< EIGEN_CL_MODE
-  std::string device;                      ///< EIGEN_CL_DEVICE: an index or part of a name; empty for the best GPU
-  std::optional<std::uint64_t> threshold;  ///< EIGEN_CL_THRESHOLD: offload when m·n·k reaches it, with no cost model
+  Mode mode = Mode::automatic;                ///< EIGEN_CL_MODE
+  std::string device;                         ///< EIGEN_CL_DEVICE: an index or part of a name; empty for the best GPU
+  std::optional<std::uint64_t> threshold;     ///< EIGEN_CL_THRESHOLD: offload when m·n·k reaches it, with no cost model
   std::optional<std::uint64_t> memory_limit;  ///< EIGEN_CL_MEMORY_LIMIT: most bytes of device memory, at least 1 MiB
   std::optional<unsigned> threads;            ///< EIGEN_CL_THREADS: most host threads for transfers, at least 1
   std::string cache_dir;                      ///< EIGEN_CL_CACHE_DIR: empty for the user's cache folder

@@ -62,7 +62,7 @@ const char* object_of(const void* code) {
 bool came_with_a_driver(const void* code) {
   static const auto* const programs_own = new std::vector<std::string>(loaded_objects());
   const char* const object = object_of(code);
-  return object != nullptr && std::count(programs_own->begin(), programs_own->end(), object) == 0;
+  return object != nullptr && !std::ranges::contains(*programs_own, object);
 }
 
 class SavedSignalHandlers {
@@ -77,7 +77,7 @@ class SavedSignalHandlers {
   SavedSignalHandlers& operator=(const SavedSignalHandlers&) = delete;
   ~SavedSignalHandlers() {
     for (std::size_t signal = 1; signal < saved_.size(); ++signal) {
-      struct sigaction now {};
+      struct sigaction now{};
       sigaction(static_cast<int>(signal), nullptr, &now);
       // Another thread may have set a handler of the program's own meanwhile.
       if (now.sa_handler != saved_[signal].sa_handler &&
@@ -159,8 +159,7 @@ unsigned permitted_processors() {
 std::string processor_name() {
   std::ifstream processors("/proc/cpuinfo");
   for (std::string line; std::getline(processors, line) && !line.empty();) {
-    if (line.rfind("model name", 0) == 0 || line.rfind("CPU part", 0) == 0)
-      return trimmed(line.substr(line.find(':') + 1));
+    if (line.starts_with("model name") || line.starts_with("CPU part")) return trimmed(line.substr(line.find(':') + 1));
   }
   return {};
 }

@@ -17,7 +17,7 @@ class Stopwatch {
 };
 
 inline double median(std::vector<double> values) {
-  std::sort(values.begin(), values.end());
+  std::ranges::sort(values);
   return values[values.size() / 2];
 }
 

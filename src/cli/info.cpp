@@ -29,8 +29,7 @@ void print_device(std::size_t index, const DeviceInfo& device, std::ostream& out
 std::string mend_for(const std::vector<DeviceInfo>& devices, const Options& options) {
   if (!options.device.empty() && !devices.empty())
     return "Set EIGEN_CL_DEVICE to an index or part of a name above, or unset it.";
-  const bool lists_nvidia =
-      std::any_of(devices.begin(), devices.end(), [](auto& device) { return device.vendor == "nvidia"; });
+  const bool lists_nvidia = std::ranges::any_of(devices, [](auto& device) { return device.vendor == "nvidia"; });
   if (!lists_nvidia && nvidia_library_is_installed()) {
     return "NVIDIA's OpenCL library is installed, but lists no GPU. If it is not registered, run as root:\n"
            "  mkdir -p /etc/OpenCL/vendors && echo libnvidia-opencl.so.1 > /etc/OpenCL/vendors/nvidia.icd";

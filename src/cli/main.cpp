@@ -1,5 +1,6 @@
 // The eigen-cl command.
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <iostream>
 
 #include "base/names.hpp"
@@ -20,7 +21,7 @@ auto selected(const Table& table, Field field, const std::vector<std::string>& n
   for (const std::string& name : names) wanted.push_back(find_named(table, name, what).name);
   std::vector<std::decay_t<decltype(table[0].*field)>> values;
   for (const auto& row : table) {
-    if (wanted.empty() || std::count(wanted.begin(), wanted.end(), row.name) > 0) values.push_back(row.*field);
+    if (wanted.empty() || std::ranges::contains(wanted, row.name)) values.push_back(row.*field);
   }
   return values;
 }

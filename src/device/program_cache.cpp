@@ -15,7 +15,7 @@ namespace {
 // NVIDIA's driver compiles for sm_90, which lacks wgmma, but its binaries are PTX and it loads PTX for sm_90a.
 std::string retargeted_to_sm_90a(std::string ptx) {
   boost::erase_all(ptx, "//sm_90a ");
-  if (ptx.find(".target sm_90a") == std::string::npos) boost::replace_first(ptx, ".target sm_90", ".target sm_90a");
+  if (!ptx.contains(".target sm_90a")) boost::replace_first(ptx, ".target sm_90", ".target sm_90a");
   return ptx;
 }
 

@@ -120,7 +120,7 @@ const std::vector<Parameter>& all_parameters() {
 
 std::vector<Parameter> parameters_of(Family family) {
   using C = KernelConfig;
-  const auto is_read = [&](int KernelConfig::*field) {
+  const auto is_read = [&](int KernelConfig::* field) {
     const auto is_one_of = [&](auto... fields) { return ((field == fields) || ...); };
     switch (family) {
       case Family::gemm: return field != &C::groups_per_unit;

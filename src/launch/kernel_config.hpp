@@ -79,7 +79,7 @@ struct KernelConfig {
 
 struct Parameter {
   std::string_view name;
-  int KernelConfig::*field;
+  int KernelConfig::* field;
   int least;
   int most;
   bool doubles;  // its values are powers of two; otherwise every integer

@@ -60,7 +60,7 @@ Launch Launcher::prepare(const Request& request) {
 }
 
 void Launcher::check_once(const Launch& launch, const Request& request, const std::optional<KernelSpec>& backup) {
-  if (const std::lock_guard lock(mutex_); checked_.count(&launch.kernels()) != 0) return;
+  if (const std::lock_guard lock(mutex_); checked_.contains(&launch.kernels())) return;
   const auto [m, n, k] = check_shape;
   const ScalarType scalar = request.scalar;
   Trial trial(cache_->context(), HostArray::random(scalar, m * k, 1), sparse_operand(scalar, k * n),

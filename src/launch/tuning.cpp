@@ -24,13 +24,13 @@ std::vector<const TuningEntry*> entries_for(const DeviceInfo& device, const Tuni
   for (const TuningEntry& entry : tuning.entries) {
     if (applies(entry, device)) result.push_back(&entry);
   }
-  std::stable_sort(result.begin(), result.end(), [](auto* left, auto* right) { return left->scope < right->scope; });
+  std::ranges::stable_sort(result, [](auto* left, auto* right) { return left->scope < right->scope; });
   return result;
 }
 
 template <class Value>
 bool selects(const std::vector<Value>& filter, Value value) {
-  return filter.empty() || std::find(filter.begin(), filter.end(), value) != filter.end();
+  return filter.empty() || std::ranges::contains(filter, value);
 }
 
 void overlay(const TuningEntry& entry, KernelSpec& spec) {
@@ -75,7 +75,7 @@ void Tuning::record(const DeviceInfo& device, const KernelSpec& spec) {
   const auto is_replaced = [&](const TuningRecord& old) {
     return old.scalars == added.scalars && old.classes == added.classes;
   };
-  entry->records.erase(std::remove_if(entry->records.begin(), entry->records.end(), is_replaced), entry->records.end());
+  std::erase_if(entry->records, is_replaced);
   entry->records.push_back(added);
 }
 

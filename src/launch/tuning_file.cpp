@@ -29,8 +29,7 @@ constexpr std::array<NamedScope, 3> named_scopes{
 
 void expect_keys(const Json& object, std::initializer_list<std::string_view> keys) {
   for (const auto& [key, value] : object.get_ref<const Json::object_t&>()) {
-    if (std::find(keys.begin(), keys.end(), key) == keys.end())
-      throw Error(text("the key ", Json(key).dump(), " is unknown"));
+    if (!std::ranges::contains(keys, key)) throw Error(text("the key ", Json(key).dump(), " is unknown"));
   }
 }
 

@@ -1,5 +1,7 @@
 #include "plan/cost.hpp"
 
+#include <algorithm>
+
 #include "base/scalar.hpp"
 #include "plan/halves.hpp"
 
@@ -143,7 +145,7 @@ double Job::multiply_adds() const {
 
 bool Job::is_empty() const {
   const auto has_no_work = [](const Shape& shape) { return shape.multiply_adds() == 0; };
-  return multiply_adds() == 0 || (chain && std::any_of(chain->products.begin(), chain->products.end(), has_no_work));
+  return multiply_adds() == 0 || (chain && std::ranges::any_of(chain->products, has_no_work));
 }
 
 Estimates estimate(const Job& job, const CpuRates& cpu, const DeviceRates& device, unsigned processors) {

@@ -13,7 +13,7 @@ bool is_named(const DeviceInfo& device, std::size_t index, const std::string& wa
   for (std::size_t other = 0; other < std::max<std::size_t>(device_count, 10); ++other) {
     if (wanted == text(other)) return other == index;
   }
-  return folded(device.name).find(wanted) != std::string::npos;
+  return folded(device.name).contains(wanted);
 }
 
 /// Its class, such as discrete GPU, and its speed.
@@ -44,12 +44,11 @@ DeviceChoice choose_device(const std::vector<DeviceInfo>& devices, const Options
     }
   }
   if (usable.empty()) return choice;
-  std::stable_sort(usable.begin(), usable.end(),
-                   [&](std::size_t a, std::size_t b) { return merit_of(devices[a]) > merit_of(devices[b]); });
+  std::ranges::stable_sort(usable,
+                           [&](std::size_t a, std::size_t b) { return merit_of(devices[a]) > merit_of(devices[b]); });
   const DeviceInfo& best = devices[usable.front()];
-  const auto peers = std::count_if(usable.begin(), usable.end(), [&](std::size_t index) {
-    return merit_of(devices[index]).first == merit_of(best).first;
-  });
+  const auto peers = std::ranges::count_if(
+      usable, [&](std::size_t index) { return merit_of(devices[index]).first == merit_of(best).first; });
   return {usable[rank.index % static_cast<std::size_t>(peers)], {}};
 }
 

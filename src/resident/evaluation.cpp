@@ -1,5 +1,6 @@
 #include "resident/evaluation.hpp"
 
+#include <algorithm>
 #include <tuple>
 
 #include "base/numbers.hpp"
@@ -91,8 +92,7 @@ Term Evaluation::brought(const View<const void>& host) {
     return leaf(host, std::make_shared<Array>(Array{store_.shared_from_this(), {}, const_cast<void*>(host.storage)}));
   if (std::optional<Term> copy = kept(host)) return *copy;
   const View<const void> lines = lines_of(host);
-  auto known =
-      std::find_if(brought_.begin(), brought_.end(), [&](const auto& each) { return are_same(each.first, lines); });
+  auto known = std::ranges::find_if(brought_, [&](const auto& each) { return are_same(each.first, lines); });
   if (known == brought_.end()) {
     const Term copy = new_leaf(store_, code_.scalar, lines.rows, lines.cols);
     store_.write(code_, lines, writing(copy));

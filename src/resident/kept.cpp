@@ -1,5 +1,6 @@
 #include "resident/kept.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 #include <cstring>
 #include <utility>
@@ -123,7 +124,7 @@ std::optional<Term> KeptCopy::take(const View<const void>& operand, Store& store
   if (!has_array_in(store)) return std::nullopt;
   if (is_written_.exchange(false)) fresh_.clear();
   const auto covers_it = [&](const Region& fresh) { return contains(fresh, region); };
-  if (std::any_of(fresh_.begin(), fresh_.end(), covers_it) && resample(region)) {
+  if (std::ranges::any_of(fresh_, covers_it) && resample(region)) {
     if (!std::exchange(change_reported_, true)) {
       report(
           "a matrix was changed while keep_on_device() held it, so it is uploaded again; call refresh() after each "
@@ -132,7 +133,7 @@ std::optional<Term> KeptCopy::take(const View<const void>& operand, Store& store
     fresh_.clear();
   }
   try {
-    if (std::none_of(fresh_.begin(), fresh_.end(), covers_it)) upload(region, store, team);
+    if (std::ranges::none_of(fresh_, covers_it)) upload(region, store, team);
   } catch (const NoRoom&) {
     return std::nullopt;
   }
@@ -156,7 +157,7 @@ void KeptCopies::add(std::shared_ptr<KeptCopy> copy) {
 
 void KeptCopies::remove(const KeptCopy* copy) {
   const std::lock_guard lock(mutex_);
-  copies_.erase(std::find_if(copies_.begin(), copies_.end(), [&](const auto& each) { return each.get() == copy; }));
+  std::erase_if(copies_, [&](const auto& each) { return each.get() == copy; });
   summarise();
 }
 

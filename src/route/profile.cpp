@@ -1,5 +1,6 @@
 #include "route/profile.hpp"
 
+#include <algorithm>
 #include <tuple>
 #include <utility>
 
@@ -76,24 +77,21 @@ Profile::Slot& Profile::looked_up(Slot& slot, const MakeKey& make_key, std::size
 }
 
 Profile::Slot& Profile::link_slot() {
-  return looked_up(
-      link_, [&] { return device_key_; }, points + 2);
+  return looked_up(link_, [&] { return device_key_; }, points + 2);
 }
 
 std::string Profile::kernel_key(ScalarType scalar) const { return text(device_key_, ", ", info(scalar).name); }
 
 Profile::Slot& Profile::kernel_slot(ScalarType scalar) {
-  return looked_up(
-      kernels_[static_cast<std::size_t>(scalar)], [&] { return kernel_key(scalar); }, 1);
+  return looked_up(kernels_[static_cast<std::size_t>(scalar)], [&] { return kernel_key(scalar); }, 1);
 }
 
 Profile::Slot& Profile::cpu_slot(const Offer& offer) {
-  auto slot = std::find_if(cpus_.begin(), cpus_.end(), [&](const CpuSlot& known) {
+  auto slot = std::ranges::find_if(cpus_, [&](const CpuSlot& known) {
     return known.scalar == offer.scalar && fields_of(known.build) == fields_of(offer.build);
   });
   if (slot == cpus_.end()) slot = cpus_.insert(slot, {{}, offer.scalar, offer.build});
-  return looked_up(
-      *slot, [&] { return cpu_key(offer); }, cpu_value_count(offer.build));
+  return looked_up(*slot, [&] { return cpu_key(offer); }, cpu_value_count(offer.build));
 }
 
 Rates Profile::rates_for(const Offer& offer) {

@@ -31,7 +31,7 @@ std::optional<Measurement> ProfileStore::load(const std::string& key, std::size_
     const auto json = nlohmann::json::parse(*content);
     Measurement measurement{json.at("subject").get<std::string>(), json.at("values").get<std::vector<double>>()};
     const std::vector<double>& values = measurement.values;
-    if (values.size() != count || !std::all_of(values.begin(), values.end(), is_plausible)) return std::nullopt;
+    if (values.size() != count || !std::ranges::all_of(values, is_plausible)) return std::nullopt;
     return measurement;
   } catch (const nlohmann::json::exception&) {
     return std::nullopt;

@@ -1,6 +1,7 @@
 #include "runtime/dispatch.hpp"
 
-#include <iomanip>
+#include <algorithm>
+#include <format>
 
 #include "base/lifetime.hpp"
 #include "base/text.hpp"
@@ -14,7 +15,7 @@ namespace {
 
 constexpr std::string_view unfinished = "the device did not finish it";
 
-std::string milliseconds(double seconds) { return text(std::fixed, std::setprecision(3), seconds * 1e3, " ms"); }
+std::string milliseconds(double seconds) { return std::format("{:.3f} ms", seconds * 1e3); }
 
 double threshold_of(const Session& session) {
   if (session.uses_cost_model()) return smallest_weighed;
@@ -62,7 +63,7 @@ Job Dispatch::chain_job(const Term& chain) const {
     if (node.kind == Term::Kind::elementwise) work.elementwise_bytes += 2 * bytes_of(node.view);
     if (node.kind != Term::Kind::leaf || kept_.holder_of(offer_.scalar, node.view)) return;
     const View<const void> lines = lines_of(node.view);
-    if (std::any_of(uploads.begin(), uploads.end(), [&](const auto& other) { return are_same(other, lines); })) return;
+    if (std::ranges::any_of(uploads, [&](const auto& other) { return are_same(other, lines); })) return;
     uploads.push_back(lines);
     work.transfers.push_back(bytes_of(lines));
   });

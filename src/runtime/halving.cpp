@@ -2,7 +2,7 @@
 // product, which is routed like any other. No inverse is formed, so they are as backward stable as Eigen's own.
 #include <eigen_cl/detail/backend.hpp>
 
-#include <tuple>
+#include <utility>
 
 #include "base/scalar.hpp"
 #include "base/team.hpp"
@@ -52,8 +52,7 @@ void substitute(const Offer& offer, const InPlace& job, OnDiagonal on_diagonal, 
     on_cpu();
     return note_write(addresses_of(job.x, offer.scalar));
   }
-  Range source, target;
-  std::tie(source, target) = halves_of(rows, smallest_half);
+  auto [source, target] = halves_of(rows, smallest_half);
   if (job.t.structure.half == Structure::Half::upper) std::swap(source, target);
   const HostProduct update{offer.scalar,
                            job.solves ? -1 : job.alpha,
@@ -102,8 +101,7 @@ class Factorisation {
         job_.subtract(product.a.block(rows, {0, shape.k}), product.b, product.c.block(rows, {0, shape.n}));
       });
     };
-    in_halves(
-        halves_of(cols, narrowest_panel), [&](Range half) { on_cpu(half); }, job_.solve, update);
+    in_halves(halves_of(cols, narrowest_panel), [&](Range half) { on_cpu(half); }, job_.solve, update);
   }
 
   [[nodiscard]] HostProduct update_between(const Halves& halves) const {

@@ -91,9 +91,8 @@ void copy_to_host(const HostCode& code, const Term& source, const View<void>& de
   if (destination.size() == 0) return;
   if (!is_column_major(destination)) return copy_to_host(code, transposed(source), destination.transposed());
   Unwritten ignored;
-  evaluate(code, source, source, [&](Evaluation&& evaluation) {
-    evaluation.copy_to_host(source, {code.scalar, destination}, ignored);
-  });
+  evaluate(code, source, source,
+           [&](Evaluation&& evaluation) { evaluation.copy_to_host(source, {code.scalar, destination}, ignored); });
   note_write(addresses_of(destination, code.scalar));
 }
 

@@ -77,9 +77,7 @@ ParsedOptions parse_options(const std::function<std::optional<std::string>(const
         word, {{"auto", Transfer::automatic}, {"staged", Transfer::staged}, {"mapped", Transfer::mapped}});
   });
   read("EIGEN_CL_THRESHOLD", options.threshold, "a whole number of multiply-adds, such as 1000000 or 1e9",
-       [](const std::string& typed) {
-         return quantity(typed, {{"", 1}}, 0, 1e19);
-       });
+       [](const std::string& typed) { return quantity(typed, {{"", 1}}, 0, 1e19); });
   read("EIGEN_CL_MEMORY_LIMIT", options.memory_limit, "a size of at least 1M, in bytes or with K, M or G", byte_count);
   read("EIGEN_CL_THREADS", options.threads, "a whole number from 1 to 65536", [](const std::string& typed) {
     const auto count = quantity(typed, {{"", 1}}, 1, 65536);

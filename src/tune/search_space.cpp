@@ -1,5 +1,6 @@
 #include "tune/search_space.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "base/numbers.hpp"
@@ -90,8 +91,7 @@ std::vector<KernelSpec> neighbours_of(const KernelSpec& spec, const DeviceInfo& 
       const KernelSpec once = moved(spec, first, up);
       offer(once);
       for (const Parameter& second : parameters) {
-        if (std::count(coupled_fields.begin(), coupled_fields.end(), std::pair(first.field, second.field)) == 0)
-          continue;
+        if (!std::ranges::contains(coupled_fields, std::pair(first.field, second.field))) continue;
         offer(moved(once, second, true));
         offer(moved(once, second, false));
       }

@@ -1,5 +1,6 @@
 #include "tune/tuner.hpp"
 
+#include <algorithm>
 #include <iomanip>
 #include <set>
 
@@ -85,7 +86,7 @@ class Tuner {
       }
     }
     // If time runs out, the kernels that matter most have been tuned.
-    std::stable_sort(starts.begin(), starts.end(), [](auto& a, auto& b) { return weight_of(a) > weight_of(b); });
+    std::ranges::stable_sort(starts, [](auto& a, auto& b) { return weight_of(a) > weight_of(b); });
     double weight_left = 0;
     for (const KernelSpec& start : starts) weight_left += weight_of(start);
 
@@ -164,7 +165,7 @@ class Tuner {
   // Shuffled, so that short runs explore different moves.
   std::optional<KernelSpec> next_candidate(const KernelSpec& best, std::set<std::string>& tried) {
     std::vector<KernelSpec> neighbours = neighbours_of(best, device_);
-    std::shuffle(neighbours.begin(), neighbours.end(), random_);
+    std::ranges::shuffle(neighbours, random_);
     for (const KernelSpec& spec : neighbours) {
       if (tried.insert(spec.describe()).second) return spec;
     }

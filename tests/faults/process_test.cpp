@@ -93,7 +93,7 @@ TEST(Start, KeepsTheProgramsSignalHandlers) {
 }
 
 TEST(Drivers, ThatAreMissingLeaveProductsOnTheCpu) {
-  for (bool Shim::*const lack : {&Shim::has_no_platform, &Shim::has_no_device}) {
+  for (bool Shim::* const lack : {&Shim::has_no_platform, &Shim::has_no_device}) {
     in_new_process(
         [&] {
           shim.*lack = true;

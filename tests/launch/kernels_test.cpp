@@ -2,6 +2,7 @@
 // EIGEN_CL_TEST_VARIANTS=all tries every layout of every kernel instead of one each; =few shortens the shapes.
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <random>
 
 #include "base/text.hpp"
@@ -25,7 +26,7 @@ std::ostream& operator<<(std::ostream& out, const Variant& variant) {
   std::string name =
       text(info(variant.scalar).name, '_', name_of(variant.kernel_class), '_', variant.a_depth_major ? 'T' : 'N',
            variant.b_depth_major ? 'N' : 'T', variant.aligned ? "_aligned" : "");
-  std::replace(name.begin(), name.end(), '-', '_');
+  std::ranges::replace(name, '-', '_');
   return out << name;
 }
 

@@ -25,9 +25,8 @@ TEST(Launcher, RunsThePortableKernelWhenTheTensorCoreOneCannotBeBuilt) {
   unbuildable.config.stages = 8;  // more local memory than any device has
   table.at(f32, KernelClass::tensor_large) = table.at(f32, KernelClass::tensor_small) = unbuildable;
   Launcher launcher(real_kernels(), table);
-  const std::string messages = test::stderr_of([&] {
-    EXPECT_TRUE(errors_with(launcher, {2048, 1024, 512}).is_rounding_only());
-  });
+  const std::string messages =
+      test::stderr_of([&] { EXPECT_TRUE(errors_with(launcher, {2048, 1024, 512}).is_rounding_only()); });
   EXPECT_THAT(messages, testing::HasSubstr("so the portable one runs"));
 }
 

@@ -13,7 +13,7 @@ testing::AssertionResult offloads(std::uint64_t products, const Expression& expr
   const std::uint64_t ran = stats_of([&] { actual = offload(expression); }).device_products;
   if (ran != products) return testing::AssertionFailure() << ran << " products ran on the device";
   const std::string lines = explain(expression);
-  const auto explained = lines.rfind("device", 0) == 0 ? std::count(lines.begin(), lines.end(), '\n') : 0;
+  const auto explained = lines.starts_with("device") ? std::ranges::count(lines, '\n') : 0;
   if (static_cast<std::uint64_t>(explained) != products)
     return testing::AssertionFailure() << "explain() says " << lines;
   return same(actual, Plain(expression));

@@ -36,8 +36,8 @@ decltype(auto) rewritten(const Node& node) {
 }
 
 template <class Node>
-constexpr bool is_dense = std::is_same_v<typename Eigen::internal::evaluator_traits<Node>::Shape, Eigen::DenseShape>&&
-    std::is_same_v<typename Eigen::internal::traits<Node>::StorageKind, Eigen::Dense>;
+constexpr bool is_dense = std::is_same_v<typename Eigen::internal::evaluator_traits<Node>::Shape, Eigen::DenseShape> &&
+                          std::is_same_v<typename Eigen::internal::traits<Node>::StorageKind, Eigen::Dense>;
 
 template <class Node>
 inline constexpr bool is_marked = false;

@@ -8,7 +8,7 @@
 namespace eigen_cl::detail {
 
 template <class Matrix>
-inline constexpr bool is_writable = is_in_memory<Matrix>&& Eigen::internal::is_lvalue<Matrix>::value;
+inline constexpr bool is_writable = is_in_memory<Matrix> && Eigen::internal::is_lvalue<Matrix>::value;
 
 /// The part of c that `Mode` names becomes alpha · a · b + beta · c.
 template <int Mode, class Destination, class Lhs, class Rhs, class ByEigen>
