@@ -12,7 +12,7 @@
 #include <mutex>
 
 namespace boost::asio {
-class thread_pool;
+class thread_pool;  // NOLINT(readability-identifier-naming): Boost's
 }
 
 namespace eigen_cl::detail {
