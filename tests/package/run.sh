@@ -48,7 +48,7 @@ case $1 in
     ;;
   debian)
     cpack --config "$build/CPackConfig.cmake" -B packages
-    dpkg-deb --field packages/*.deb Depends | grep libeigen3-dev
+    dpkg-deb --field packages/*.deb Depends | grep "libeigen3-dev.*libstdc++6 (>= $(g++ -dumpversion | cut -d. -f1))"
     dpkg-deb --extract packages/*.deb root
     with_pkg_config "$work/root" g++ -std=c++20
     read -ra flags < <(pkg-config --cflags --libs eigen3 eigen_cl-blas)
