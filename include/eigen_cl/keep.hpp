@@ -16,9 +16,9 @@ class KeptCopy;
 class [[nodiscard]] EIGEN_CL_EXPORT Kept {
  public:
   Kept() = default;
-  Kept(detail::ScalarType scalar, detail::Locate locate, bool compares_all);
+  Kept(detail::ScalarType scalar, detail::Locate locate, bool compares_all, bool owns_storage);
 
-  /// Uploads the matrix again. Call it after changing, resizing or moving into the matrix.
+  /// Renews the device's copy. Call it after changing, resizing or moving into the matrix.
   void refresh();
 
   /// False if there is no device or no room. Products then upload the matrix as usual.
@@ -28,10 +28,11 @@ class [[nodiscard]] EIGEN_CL_EXPORT Kept {
   detail::ScalarType scalar_ = {};
   detail::Locate locate_;  // empty if there is no device
   bool compares_all_ = false;
+  bool owns_storage_ = false;  // so all of it can be read whenever a part can
   std::shared_ptr<detail::KeptCopy> copy_;
 };
 
-/// Starts the device, as warm_up() does, and uploads the matrix. It must outlive the guard.
+/// Starts the device, as warm_up() does, and gives it a copy of the matrix, which must outlive the guard.
 template <class Matrix>
 Kept keep_on_device(const Eigen::DenseBase<Matrix>& matrix) {
   using Traits = detail::ScalarTraits<typename Matrix::Scalar>;
@@ -46,9 +47,10 @@ Kept keep_on_device(const Eigen::DenseBase<Matrix>& matrix) {
     return {};
   } else if constexpr (std::is_base_of_v<Eigen::PlainObjectBase<Matrix>, Matrix>) {
     // Assigning a temporary to it replaces its storage.
-    return {Traits::type, [&owner = matrix.derived()] { return detail::view_of<const void>(owner); }, compares_all};
+    return {Traits::type, [&owner = matrix.derived()] { return detail::view_of<const void>(owner); }, compares_all,
+            true};
   } else {
-    return {Traits::type, [view = detail::view_of<const void>(matrix.derived())] { return view; }, compares_all};
+    return {Traits::type, [view = detail::view_of<const void>(matrix.derived())] { return view; }, compares_all, false};
   }
 }
 

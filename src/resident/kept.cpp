@@ -45,7 +45,7 @@ std::optional<KeptCopy::Place> KeptCopy::place_of(const View<const void>& operan
     const Region region{{row, view.rows}, {col, view.cols}};
     const bool has_its_strides =
         (view.rows == 1 || view.row_stride == 1) && (view.cols == 1 || view.col_stride == lines_.col_stride);
-    if (has_its_strides && contains({{0, lines_.rows}, {0, lines_.cols}}, region)) return Place{region, is_transposed};
+    if (has_its_strides && contains(whole(), region)) return Place{region, is_transposed};
   }
   return std::nullopt;
 }
@@ -114,7 +114,8 @@ void KeptCopy::refresh(Store& store, Upload when) {
   const std::lock_guard lock(mutex_);
   is_written_ = false;
   fresh_.clear();
-  if (has_array_in(store) && when == Upload::now) upload({{0, lines_.rows}, {0, lines_.cols}}, store, {});
+  is_deferred_ = when == Upload::when_read;
+  if (has_array_in(store) && !is_deferred_) upload(whole(), store, {});
 }
 
 std::optional<Term> KeptCopy::take(const View<const void>& operand, Store& store, const Team& team) {
@@ -133,7 +134,8 @@ std::optional<Term> KeptCopy::take(const View<const void>& operand, Store& store
     fresh_.clear();
   }
   try {
-    if (std::ranges::none_of(fresh_, covers_it)) upload(region, store, team);
+    if (std::ranges::none_of(fresh_, covers_it))
+      upload(std::exchange(is_deferred_, false) ? whole() : region, store, team);
   } catch (const NoRoom&) {
     return std::nullopt;
   }

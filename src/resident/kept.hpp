@@ -21,7 +21,7 @@ class KeptCopy {
   [[nodiscard]] bool has_moved() const;
 
   enum class Upload { now, when_read };
-  /// Takes room for the whole matrix, if there is any. Throws Error.
+  /// Takes room for the whole matrix, if there is any. `when_read` needs a matrix that owns its storage. Throws Error.
   void refresh(Store& store, Upload when);
   [[nodiscard]] bool is_on_device() const { return is_on_device_; }
 
@@ -38,6 +38,7 @@ class KeptCopy {
     bool is_transposed;
   };
   [[nodiscard]] std::optional<Place> place_of(const View<const void>& operand) const;
+  [[nodiscard]] Region whole() const { return {{0, lines_.rows}, {0, lines_.cols}}; }
   bool has_array_in(Store& store);
   [[nodiscard]] Term leaf_of(const Region& region) const;
   void upload(const Region& region, Store& store, const Team& team);
@@ -54,6 +55,7 @@ class KeptCopy {
   std::shared_ptr<Array> array_;
   std::vector<Region> fresh_;
   std::vector<std::byte> samples_;
+  bool is_deferred_ = false;
   bool change_reported_ = false;
 };
 

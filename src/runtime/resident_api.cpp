@@ -112,8 +112,8 @@ void finish() {
   for (const auto& store : detail::device_stores()) detail::guarded(*store, [&] { store->finish(); });
 }
 
-Kept::Kept(detail::ScalarType scalar, detail::Locate locate, bool compares_all)
-    : scalar_(scalar), compares_all_(compares_all) {
+Kept::Kept(detail::ScalarType scalar, detail::Locate locate, bool compares_all, bool owns_storage)
+    : scalar_(scalar), compares_all_(compares_all), owns_storage_(owns_storage) {
   if (!detail::Process::instance().session()->warm_up(scalar)) return;
   locate_ = std::move(locate);
   refresh();
@@ -135,7 +135,7 @@ void Kept::refresh() {
   const bool may_go_unread = session->uses_cost_model() && detail::as_double(matrix.size()) < detail::smallest_weighed;
   using Upload = detail::KeptCopy::Upload;
   try {
-    copy_->refresh(*session->store(), may_go_unread ? Upload::when_read : Upload::now);
+    copy_->refresh(*session->store(), may_go_unread && owns_storage_ ? Upload::when_read : Upload::now);
   } catch (const Error& error) {
     const std::string message = session->note_failure(error.what());
     if (session->options().mode == Mode::device) throw Error("eigen_cl: " + message);

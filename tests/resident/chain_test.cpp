@@ -174,7 +174,7 @@ TEST_F(KeptMatrices, ThatAreSmallLeaveSmallProductsInlineUnderTheCostModel) {
   use(Transfer::staged);
   const VectorXf column = integers(600, 1, 2);
   const std::size_t column_bytes = 600 * sizeof(float);
-  EXPECT_TRUE(gives(by_loops(a, column), 601 * column_bytes, [&] { c = offload(a * column); }));
+  EXPECT_TRUE(gives(by_loops(a.topRows(9), column), 601 * column_bytes, [&] { c = offload(a.topRows(9) * column); }));
   EXPECT_TRUE(gives(by_loops(a, column), column_bytes, [&] { c = offload(a * column); }));
 }
 
