@@ -21,6 +21,9 @@ build_packages=(ninja-build libeigen3-dev libboost-dev libcli11-dev nlohmann-jso
 
 test_packages=(libgtest-dev libgmock-dev libspectra-dev libblas-dev libblas-test libscalapack-openmpi-dev openmpi-bin)
 
+# Clang would take the distribution's libstdc++, which may be older than that of g++.
+clang_flag_for_libstdcxx() { echo "--gcc-install-dir=$(dirname "$(g++ -print-libgcc-file-name)")"; }
+
 # configure FOLDER [CMAKE OPTIONS]
 configure() {
   local generator=()

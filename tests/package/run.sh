@@ -2,6 +2,7 @@
 # Uses eigen_cl from another project, in the way that $1 names. $2 is a build folder.
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
+source "$here/../../scripts/common.sh"
 build=$2
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
@@ -61,11 +62,12 @@ case $1 in
     git -C repository init --quiet --initial-branch=main
     git -C repository add .
     git -C repository -c user.name=test -c user.email=test@example.invalid commit --quiet --message=Test
-    export CXX=clang++-22
+    CXXFLAGS=$(clang_flag_for_libstdcxx)
+    export CXX=clang++-22 CXXFLAGS
     with_cmake build -DREPOSITORY="file://$work/repository" -DCMAKE_CXX_STANDARD=20 -DBUILD_SHARED_LIBS=OFF \
       -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG= -DEIGEN_CL_INSTALL=ON
     install_and_move build
     with_cmake from-static -DCMAKE_PREFIX_PATH="$work/moved"
-    with_pkg_config "$work/moved" "$CXX" -std=c++17
+    with_pkg_config "$work/moved" "$CXX" "$CXXFLAGS" -std=c++17
     ;;
 esac
