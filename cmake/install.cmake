@@ -1,4 +1,5 @@
 # The installed tree, which may be moved, and the Debian package.
+include(CheckTypeSize)
 include(CMakePackageConfigHelpers)
 
 install(TARGETS eigen_cl eigen_cl_transparent eigen_cl_blas EXPORT eigen_cl-targets)
@@ -40,10 +41,11 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_SECTION libdevel)
   set(CPACK_DEBIAN_PACKAGE_DEPENDS "libeigen3-dev (>= 3.4)")
-  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-    # dpkg-shlibdeps knows only the distribution's own GCC, which may be older.
-    string(REGEX MATCH "^[0-9]+" gcc_major "${CMAKE_CXX_COMPILER_VERSION}")
-    string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libstdc++6 (>= ${gcc_major}), libgcc-s1 (>= ${gcc_major})")
+  # dpkg-shlibdeps knows only the distribution's own GCC, which may be older than the runtime that this build uses.
+  set(CMAKE_EXTRA_INCLUDE_FILES version)
+  check_type_size("char[_GLIBCXX_RELEASE]" GCC_RUNTIME LANGUAGE CXX)
+  if(GCC_RUNTIME)
+    string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libstdc++6 (>= ${GCC_RUNTIME}), libgcc-s1 (>= ${GCC_RUNTIME})")
   endif()
   set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "opencl-icd, libblas3 | libblas.so.3")
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
