@@ -4,6 +4,7 @@
 
 #include "base/visit_scalar.hpp"
 #include "plan/halves.hpp"
+#include "plan/tiling.hpp"
 
 namespace eigen_cl::detail {
 namespace {
@@ -78,11 +79,19 @@ void multiply_block(const HostProduct& block, MultiplyArrays multiply_sums, bool
   }
 }
 
+/// Memory sets the pace of a matrix × vector product, so its blocks are long in the direction that the matrix is
+/// stored.
+Index block_height(const HostProduct& product) {
+  if (product.c.cols > 1) return block_side;
+  return is_column_major(product.a) ? 4 * block_side : block_side / 16;
+}
+
 }  // namespace
 
-void multiply_on_cpu(const HostProduct& product, MultiplyArrays multiply_sums, bool on_threads) {
+void multiply_on_cpu(const HostProduct& any_product, MultiplyArrays multiply_sums, bool on_threads) {
+  const HostProduct product = normalised(any_product);
   for (const Range cols : ranges(product.c.cols, block_side)) {
-    for (const Range rows : ranges(product.c.rows, block_side)) {
+    for (const Range rows : ranges(product.c.rows, block_height(product))) {
       const HostProduct block = product.part(rows, cols, {0, product.a.cols});
       if (stored_rows(block.c, {0, cols.size}).size == 0) continue;
       visit_scalar(product.scalar,

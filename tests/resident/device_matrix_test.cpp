@@ -70,14 +70,15 @@ TEST_P(DeviceMatrices, TakeEveryScalarType) {
 
 TEST_P(DeviceMatrices, RoundNarrowSumsOnce) {
   using Narrow = Eigen::bfloat16;
-  const MatrixXf matrix = integers(1100, 90, 1), vector = integers(90, 1, 2);
+  const MatrixXf matrix = integers(4200, 90, 1), vector = integers(90, 1, 2);
   const Dense<Narrow> narrow = matrix.cast<Narrow>(), expected = by_loops(matrix, vector).cast<Narrow>();
   const DeviceMatrix<Narrow> plain(narrow), flipped(narrow.transpose()), on_vector(vector.cast<Narrow>());
   const Stats used = stats_of([&] {
     EXPECT_TRUE(same((plain * on_vector).to_host(), expected));
     EXPECT_TRUE(same((flipped.transpose() * on_vector).to_host(), expected));
+    EXPECT_TRUE(same((on_vector.transpose() * flipped).to_host(), expected.transpose()));
   });
-  EXPECT_EQ(used.device_products, has_device() ? 2U : 0U);
+  EXPECT_EQ(used.device_products, has_device() ? 3U : 0U);
 }
 
 // The same statements run on both, so that every kind of overlap between the two sides comes up.
