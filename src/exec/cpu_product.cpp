@@ -48,9 +48,9 @@ void gather(const View<const void>& view, std::vector<SumOf<Scalar>>& values) {
     }
   };
   if (!view.structure.is_general() || view.conjugated) {
-    return fill(block_side, [&](Index row, Index col) { return element_of<Scalar>(view, row, col); });
+    return fill(view.rows, [&](Index row, Index col) { return element_of<Scalar>(view, row, col); });
   }
-  fill(view.row_stride == 1 ? block_side : rows_in_cache, [view](Index row, Index col) {
+  fill(is_column_major(view) ? view.rows : rows_in_cache, [view](Index row, Index col) {
     return static_cast<SumOf<Scalar>>(static_cast<const Scalar*>(view.storage)[view.index_of(row, col)]);
   });
 }
