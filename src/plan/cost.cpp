@@ -15,6 +15,8 @@ constexpr double unoptimised_slowdown = 30;
 constexpr double best_gemv_share = 0.7;
 // Kernels spend as long on a part of a tile as on a whole one.
 constexpr Index shortest_tile_side = 16;
+// For transfers, OpenMP may have to start anew the threads that Eigen left out. They then spin, which slows the caller.
+constexpr double seconds_to_gather_team = 4e-4;
 
 double threads_of(const CpuBuild& build, unsigned processors) {
   return build.uses_blas ? static_cast<double>(processors) : std::max(build.threads, 1);
@@ -132,8 +134,11 @@ double device_seconds(const Offer& offer, const DeviceRates& rates, Residency ke
     // The host searches the other operand for Inf and NaN, which takes about as long as its upload.
     (product.a.structure.is_general() ? kept.a : kept.b) = false;
   }
-  const bool is_hidden = (shape.m == 1 || shape.n == 1) && !kept.a;  // a GEMV reads its matrix faster than it arrives
-  return transfer_seconds(product, rates, kept) + (is_hidden ? 0 : kernel_seconds(shape, rates));
+  const bool is_gemv = shape.m == 1 || shape.n == 1;
+  const bool is_hidden = is_gemv && !kept.a;  // a GEMV reads its matrix faster than it arrives
+  const bool gathers_team = !is_gemv && offer.team.size > 1 && offer.build.threads == 1;
+  return transfer_seconds(product, rates, kept) + (is_hidden ? 0 : kernel_seconds(shape, rates)) +
+         (gathers_team ? seconds_to_gather_team : 0);
 }
 
 double Job::multiply_adds() const {

@@ -76,6 +76,19 @@ TEST(Cost, ChargesOnlyTeamsThatWaitAsTheMeasuredOneDid) {
   EXPECT_TRUE(is_charged(8, 4));
 }
 
+TEST(Cost, ChargesForGatheringThreadsThatEigenLeavesIdle) {
+  const auto device_wins = [](const Shape& shape, int team_size) {
+    Offer offer{ScalarType::float64, shape, {8, 1, true}};
+    offer.team.size = team_size;
+    return device_seconds(offer, hopeful_rates()) <
+           cpu_seconds(offer, typical_rates(offer.scalar, offer.build, 16), 16);
+  };
+  EXPECT_TRUE(device_wins({156, 300, 144}, 1));
+  EXPECT_FALSE(device_wins({156, 300, 144}, 16));
+  EXPECT_TRUE(device_wins({512, 1024, 512}, 16));
+  EXPECT_TRUE(device_wins({1024, 1, 1024}, 16));
+}
+
 TEST(Cost, RisesWhenLittleMemoryForcesRepeatedUploads) {
   DeviceRates tight = hopeful_rates();
   tight.budget = {mib, mib};
