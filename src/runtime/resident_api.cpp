@@ -12,6 +12,9 @@ namespace eigen_cl {
 namespace detail {
 namespace {
 
+// The CPU may multiply a smaller matrix by a vector from its caches, so a solver might never earn the upload back.
+constexpr Index least_bytes_to_upload_at_once = 32 * mib;
+
 std::shared_ptr<Store> current_store(ScalarType scalar) {
   const std::shared_ptr<Session> session = Process::instance().session();
   return session->warm_up(scalar) ? session->store() : host_store();
@@ -126,13 +129,13 @@ void Kept::refresh() {
   // Other guards may hold the same memory, and this upload may not be possible now.
   detail::note_write(addresses_of(matrix, scalar_));
   const std::shared_ptr<detail::Session> session = detail::Process::instance().session();
+  const detail::Index bytes = matrix.size() * info(scalar_).bytes;
   // The products of so small a matrix may all stay on the CPU, and those that do not will hardly notice its upload.
-  if (session->uses_cost_model() && matrix.size() * info(scalar_).bytes < detail::mib) return;
+  if (session->uses_cost_model() && bytes < detail::mib) return;
   if (!copy_) copy_ = detail::registered(std::make_shared<detail::KeptCopy>(scalar_, locate_, compares_all_));
   const detail::DriverUse use;
   if (!session->obstacle(scalar_).empty()) return;
-  // A solver would never earn the upload back, if this matrix times a vector is too small to be routed.
-  const bool may_go_unread = session->uses_cost_model() && detail::as_double(matrix.size()) < detail::smallest_weighed;
+  const bool may_go_unread = session->uses_cost_model() && bytes < detail::least_bytes_to_upload_at_once;
   using Upload = detail::KeptCopy::Upload;
   try {
     copy_->refresh(*session->store(), may_go_unread && owns_storage_ ? Upload::when_read : Upload::now);

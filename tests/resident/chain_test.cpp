@@ -166,15 +166,15 @@ TEST_F(KeptMatrices, ThatAreSmallLeaveSmallProductsInlineUnderTheCostModel) {
   Kept kept = keep_on_device(a);
   EXPECT_FALSE(kept.is_on_device());
   EXPECT_FALSE(detail::is_considered(8));
-  a = integers(600, 600, 1);
+  a = integers(800, 800, 1);
   EXPECT_EQ(stats_of([&] { kept.refresh(); }).bytes_uploaded, 0U);
   EXPECT_TRUE(kept.is_on_device());
   EXPECT_TRUE(detail::is_considered(8));
 
   use(Transfer::staged);
-  const VectorXf column = integers(600, 1, 2);
-  const std::size_t column_bytes = 600 * sizeof(float);
-  EXPECT_TRUE(gives(by_loops(a.topRows(9), column), 601 * column_bytes, [&] { c = offload(a.topRows(9) * column); }));
+  const VectorXf column = integers(800, 1, 2);
+  const std::size_t column_bytes = 800 * sizeof(float);
+  EXPECT_TRUE(gives(by_loops(a.topRows(9), column), 801 * column_bytes, [&] { c = offload(a.topRows(9) * column); }));
   EXPECT_TRUE(gives(by_loops(a, column), column_bytes, [&] { c = offload(a * column); }));
 }
 
