@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <random>
 
 #include "algorithms.hpp"
 #include "base/text.hpp"
@@ -33,6 +34,20 @@ std::vector<double> time_both(std::size_t algorithm, Index size, std::uint64_t s
   return seconds;
 }
 
+/// The powers of two, and random sizes between them where the device starts to pay.
+std::vector<Index> sizes_to_time(std::uint64_t seed) {
+  constexpr Index parts = 3;
+  std::mt19937_64 random(seed);
+  std::vector<Index> sizes;
+  for (Index power = 16; power <= 4096; power *= 2) {
+    sizes.push_back(power);
+    if (power < 128 || power > 1024) continue;
+    std::uniform_int_distribution<Index> within_part(1, power / parts - 1);
+    for (Index part = 0; part < parts; ++part) sizes.push_back(power + part * power / parts + within_part(random));
+  }
+  return sizes;
+}
+
 }  // namespace
 
 void study_transparent(std::uint64_t seed, Report& report) {
@@ -60,7 +75,7 @@ void study_transparent_sizes(std::uint64_t seed, Report& report) {
   use_mode(Mode::automatic);
   warm_up();
   const std::vector<Algorithm> algorithms = algorithms_with_hooks();
-  for (Index size = 16; size <= 4096; size *= 2) {
+  for (const Index size : sizes_to_time(seed)) {
     for (std::size_t index = 0; index < algorithms.size(); ++index) {
       const std::vector<double> seconds = time_both(index, size, seed, report);
       report.add_figure(text(algorithms[index].name, ", n = ", size, ", time over Eigen's"), seconds[0] / seconds[1],
